@@ -1,0 +1,1 @@
+//! Turns spatial tool calls into wire actions, and receipts into results.

@@ -1,0 +1,1 @@
+//! Persistent projects on a headless Blender.

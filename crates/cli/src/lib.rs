@@ -1,0 +1,1 @@
+//! The ngram-spatial command.

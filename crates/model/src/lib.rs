@@ -1,0 +1,1 @@
+//! Meshes and materials in memory: primitives, glTF and measuring.

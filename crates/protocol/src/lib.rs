@@ -1,0 +1,1 @@
+//! Wire, bridge and world message types of the ngram spatial contract.

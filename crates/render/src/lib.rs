@@ -1,0 +1,1 @@
+//! Draws models, lights and a camera to pixels on the CPU.

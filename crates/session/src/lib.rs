@@ -1,0 +1,1 @@
+//! Routes actions to surfaces, with receipts, deadlines and cancellation.

@@ -1,0 +1,1 @@
+//! A 3D world, a headless Blender and eyes for an AI agent.

@@ -1,0 +1,1 @@
+//! The built-in surface: a stored world with assets and captures.

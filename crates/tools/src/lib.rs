@@ -1,0 +1,1 @@
+//! The spatial tools: argument types, schemas, coercion, validation and results.
