@@ -1,0 +1,160 @@
+//! The seam between whoever wants Blender work done and whoever does it.
+
+use std::path::PathBuf;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use ngram_protocol::{
+    blender::{
+        Discover, Execute, JobOptions, Publish, Render, RenderOptions, SOURCE_BYTES, Snapshot,
+        Status, Stop,
+    },
+    value::{ProjectId, Text},
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Error,
+    setup::{Progress, Report},
+};
+
+/// Keeps Blender projects and runs jobs on them.
+///
+/// Every argument, result, event and error is serialisable, so a host can be on another machine.
+#[async_trait]
+pub trait ExecutionHost: Send + Sync {
+    /// Reports which Blender a job would use. Installs nothing and starts no worker.
+    async fn capabilities(&self, request: Discover) -> Result<Capabilities, Error>;
+
+    /// Makes a project. It has no revision, and no process, until its first job.
+    async fn create(&self, project: NewProject) -> Result<Status, Error>;
+
+    /// Runs a job to its end. `observer` has heard all of its events by the time this returns.
+    ///
+    /// An `Err` means that the job never started. One that started and then failed or was stopped
+    /// is an `Ok` whose state says so. A repeated request id joins its job, or repeats the outcome.
+    ///
+    /// Dropping the future kills the job, unless another caller has joined it.
+    async fn run(&self, job: Job, observer: &dyn Observer) -> Result<Status, Error>;
+
+    /// Reports one project, also while it is working.
+    async fn status(&self, project: &ProjectId) -> Result<Status, Error>;
+
+    /// Reports every project, in order of id.
+    async fn projects(&self) -> Result<Vec<Status>, Error>;
+
+    /// Kills a project's worker, and with it any job. Published revisions stay.
+    async fn stop(&self, request: Stop) -> Result<Status, Error>;
+
+    /// Reads a file that a job made. Its content never changes.
+    async fn fetch(&self, project: &ProjectId, artifact: Artifact) -> Result<Bytes, Error>;
+}
+
+/// Hears what a job is doing while it runs. `&()` is an observer that ignores everything.
+#[async_trait]
+pub trait Observer: Send + Sync {
+    /// Called for one event at a time, in order. The job does not wait for it, and an observer that
+    /// falls hundreds of events behind misses the oldest.
+    async fn notify(&self, event: Event);
+}
+
+#[async_trait]
+impl Observer for () {
+    async fn notify(&self, _: Event) {}
+}
+
+/// Something that happened during a job.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    /// The job was accepted.
+    Started {
+        /// Its request id, made up if the caller gave none.
+        job_id: String,
+    },
+    /// Blender is being installed, because this is the first job to need it.
+    Installing(Progress),
+    /// A revision is safely on disk, and can be fetched.
+    Published {
+        /// The project's display name.
+        name: String,
+        /// The revision.
+        snapshot: Snapshot,
+    },
+}
+
+/// What a host can do.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Capabilities {
+    /// The Blender that a job would use, or what stands in the way.
+    pub setup: Report,
+    /// The folder of the projects, on the host.
+    pub workspace: PathBuf,
+}
+
+/// A project to make.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct NewProject {
+    /// Made up if absent.
+    pub project_id: Option<ProjectId>,
+    /// Its display name; `Untitled` if absent.
+    pub name: Option<Text<120>>,
+    /// The content of a `.blend` file to start from.
+    pub blend: Option<Bytes>,
+}
+
+/// Work for a project's Blender.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Job {
+    /// Which project, with which Blender, for how long.
+    pub options: JobOptions,
+    /// What to do.
+    pub task: Task,
+}
+
+/// What a job does.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Task {
+    /// Runs Python.
+    Script {
+        /// The script.
+        source: Text<SOURCE_BYTES>,
+        /// Whether a revision is made when it ends.
+        publish: bool,
+    },
+    /// Makes a revision of the scene as it is.
+    Publish,
+    /// Takes a picture, and changes nothing.
+    Render(RenderOptions),
+}
+
+impl From<Execute> for Job {
+    fn from(Execute { job, source, publish, .. }: Execute) -> Self {
+        Self { options: job, task: Task::Script { source, publish: publish.unwrap_or(true) } }
+    }
+}
+
+impl From<Publish> for Job {
+    fn from(Publish { job, .. }: Publish) -> Self {
+        Self { options: job, task: Task::Publish }
+    }
+}
+
+impl From<Render> for Job {
+    fn from(Render { job, options }: Render) -> Self {
+        Self { options: job, task: Task::Render(options.unwrap_or_default()) }
+    }
+}
+
+/// A file that a job made.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Artifact {
+    /// The GLB of the revision with this number.
+    Preview(u64),
+    /// The `.blend` file of the revision with this number.
+    Blend(u64),
+    /// The JPEG of the render with this id.
+    Render(String),
+}
