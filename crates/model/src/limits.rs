@@ -1,0 +1,18 @@
+//! What one model may cost.
+
+/// Bytes in a file.
+pub const FILE_BYTES: usize = 256 << 20;
+/// Bytes of JSON in a GLB file.
+pub const JSON_BYTES: usize = 64 << 20;
+/// Vertices stored. A mesh that several nodes share counts once.
+pub const VERTICES: usize = 5_000_000;
+/// Vertices drawn, counting every instance and every reuse of a mesh.
+pub const DRAWN_VERTICES: usize = 4 * VERTICES;
+/// Triangles, segments and points drawn, counting every instance and every reuse of a mesh.
+pub const DRAWN_ELEMENTS: usize = 4 * VERTICES;
+/// Parts: one for each material of each instance of a mesh.
+pub const PARTS: usize = 250_000;
+/// Numbers read from a file's buffers, however often they refer to the same bytes.
+pub const NUMBERS: usize = FILE_BYTES;
+/// Bytes of all images once decoded, at four a pixel.
+pub const TEXTURE_BYTES: usize = 512 << 20;
