@@ -1,0 +1,16 @@
+//! Turns what samples see into colour.
+
+mod brdf;
+mod display;
+mod environment;
+mod ground;
+mod lighting;
+mod resolve;
+mod room;
+mod shadow;
+mod surface;
+mod table;
+
+pub use self::environment::Environment;
+pub(crate) use self::lighting::Lighting;
+pub(crate) use self::resolve::Painter;
