@@ -1,1 +1,38 @@
-//! Routes actions to surfaces, with receipts, deadlines and cancellation.
+//! Decides which surface gets an action, and waits for its receipt.
+//!
+//! Invariants:
+//! - An action goes to one surface, once. Nothing is broadcast, queued for later or sent again.
+//! - Once an action has left, only its receipt says how it went. Without one its fate is unknown.
+//! - A [`Router`] serves one Entity, so surfaces of different Entities never meet.
+//!
+//! ```
+//! use std::{sync::Arc, time::Duration};
+//!
+//! use ngram_protocol::{Action, Receipt};
+//! use ngram_session::{Description, Link, Router};
+//!
+//! # tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
+//! let router = Router::default();
+//! let (link, mut far_end) = Link::new(Description::new("demo"));
+//! let _connected = router.connect("headset".into(), Arc::new(link));
+//! tokio::spawn(async move {
+//!     while let Some(action) = far_end.next_action().await {
+//!         far_end.settle(Receipt { completed_action_id: action.action_id, ..Receipt::accepted() });
+//!     }
+//! });
+//!
+//! let session = router.choose(None)?;
+//! session.send(Action::GoIdle, Duration::from_secs(8)).await?;
+//! # Ok::<(), Box<dyn std::error::Error>>(()) })?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod link;
+mod router;
+mod session;
+mod surface;
+
+pub use link::{FarEnd, Link};
+pub use router::{Connection, NoSurface, Router};
+pub use session::{Session, Unanswered};
+pub use surface::{Description, LinkLost, Surface};

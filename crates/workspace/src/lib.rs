@@ -1,1 +1,126 @@
-//! Access to a folder of the user's files that cannot leave it.
+//! The workspace: the one folder of the user's files that tools may name.
+//!
+//! Invariant: every path that this crate hands out is inside that folder, after links are followed.
+//!
+//! ```
+//! let folder = tempfile::tempdir()?;
+//! std::fs::write(folder.path().join("oak chair.glb"), "…")?;
+//! let workspace = ngram_workspace::Workspace::open(folder.path())?;
+//!
+//! assert!(workspace.find_url("/workspace/oak%20chair.glb").is_ok());
+//! assert!(workspace.find("../secrets.txt").is_err());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use std::{
+    fs, io,
+    path::{Component, Path, PathBuf},
+};
+
+use percent_encoding::percent_decode_str;
+
+/// How an address names a file in the workspace.
+pub const URL_PREFIX: &str = "/workspace/";
+
+/// A folder that names cannot lead out of.
+#[derive(Debug, Clone)]
+pub struct Workspace {
+    root: PathBuf,
+}
+
+/// Why a file of the workspace cannot be had.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The name leads out of the workspace. Says nothing about what is there.
+    #[error("{name:?} is outside the workspace; copy the file into {}", root.display())]
+    Outside {
+        /// The name that was asked for.
+        name: String,
+        /// The workspace.
+        root: PathBuf,
+    },
+    /// Nothing has that name, or it is not an ordinary file.
+    #[error("there is no file {name:?} in the workspace, {}", root.display())]
+    Missing {
+        /// The name that was asked for.
+        name: String,
+        /// The workspace.
+        root: PathBuf,
+    },
+    /// The file is larger than the reader allows.
+    #[error("{} has {bytes} bytes, and the limit is {limit}", path.display())]
+    TooLarge {
+        /// The file.
+        path: PathBuf,
+        /// Its size.
+        bytes: u64,
+        /// The limit.
+        limit: u64,
+    },
+    /// The system refused.
+    #[error("cannot read {}: {error}", path.display())]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// The system's reason.
+        error: io::Error,
+    },
+}
+
+impl Workspace {
+    /// Opens `folder`, creating it if need be.
+    pub fn open(folder: &Path) -> io::Result<Self> {
+        fs::create_dir_all(folder)?;
+        Ok(Self { root: folder.canonicalize()? })
+    }
+
+    /// The folder itself.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Finds a file by its path: relative to the workspace, absolute, or as `/workspace/<path>`.
+    pub fn find(&self, name: &str) -> Result<File, Error> {
+        let path = match name.strip_prefix(URL_PREFIX) {
+            Some(relative) if !Path::new(name).starts_with(&self.root) => self.root.join(relative),
+            _ => self.root.join(name),
+        };
+        let outside = || Error::Outside { name: name.into(), root: self.root.clone() };
+        let missing = || Error::Missing { name: name.into(), root: self.root.clone() };
+        let climbs = path.components().any(|part| part == Component::ParentDir);
+        match path.canonicalize() {
+            Ok(real) if !real.starts_with(&self.root) => Err(outside()),
+            Ok(real) if real.is_file() => Ok(File(real)),
+            Ok(_) => Err(missing()),
+            Err(_) if climbs || !path.starts_with(&self.root) => Err(outside()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Err(missing()),
+            Err(error) => Err(Error::Io { path, error }),
+        }
+    }
+
+    /// Finds the file that a `/workspace/<path>` address names. The path may be percent-encoded.
+    pub fn find_url(&self, url: &str) -> Result<File, Error> {
+        let relative = url.strip_prefix(URL_PREFIX).unwrap_or(url);
+        self.find(&percent_decode_str(relative).decode_utf8_lossy())
+    }
+}
+
+/// A file that was found inside the workspace.
+#[derive(Debug, Clone)]
+pub struct File(PathBuf);
+
+impl File {
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// Reads all of it, unless it has more than `limit` bytes. Blocks.
+    pub fn read(&self, limit: u64) -> Result<Vec<u8>, Error> {
+        let io = |error| Error::Io { path: self.0.clone(), error };
+        match self.0.metadata().map_err(io)?.len() {
+            bytes if bytes > limit => Err(Error::TooLarge { path: self.0.clone(), bytes, limit }),
+            _ => fs::read(&self.0).map_err(io),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! The commands of `ar_blender`.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::RenderOptions;
+use crate::value::{NonBlank, Number, Point, ProjectId, Text};
+
+/// The longest script.
+pub const SOURCE_BYTES: usize = 524_288;
+
+/// Names a job, so that a retry does not run it twice.
+pub type RequestId = NonBlank<128>;
+
+/// One thing to do with Blender.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "command", content = "payload", rename_all = "snake_case")]
+pub enum Command {
+    /// Report which Blender will be used, list the projects, and explain scripting.
+    Capabilities(Discover),
+    /// Make a project, empty or from a `.blend` file. Blender does not start yet.
+    Create(Create),
+    /// Run a script in the project, then publish the result to the world.
+    Execute(Execute),
+    /// Publish the project as it is, as a new revision.
+    Publish(Publish),
+    /// Report one project, or list them all.
+    Status(Query),
+    /// End the project's Blender process and its job. Published revisions stay.
+    Stop(Stop),
+    /// Put the project's latest revision into the world.
+    Show(Show),
+    /// Render the project with Cycles and return the picture. Nothing changes.
+    Render(Render),
+}
+
+/// Asks which Blender would be used.
+#[skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Discover {
+    /// A Blender to use instead of the one found.
+    pub executable: Option<NonBlank<4096>>,
+}
+
+/// A new project.
+#[skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Create {
+    /// Made up if omitted.
+    pub project_id: Option<ProjectId>,
+    /// Display name.
+    pub name: Option<Text<120>>,
+    /// Workspace .blend file to copy.
+    pub blend_file: Option<NonBlank<4096>>,
+}
+
+/// What every job takes.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct JobOptions {
+    /// The project.
+    pub project_id: ProjectId,
+    /// A Blender to use instead of the one found.
+    pub executable: Option<NonBlank<4096>>,
+    /// Seconds before the job is killed.
+    #[schemars(extend("default" = JobOptions::DEFAULT_TIMEOUT.as_secs()))]
+    pub timeout: Option<Number<1, 86_400>>,
+    /// A retry with the same id does not run twice.
+    pub request_id: Option<RequestId>,
+}
+
+impl JobOptions {
+    const DEFAULT_TIMEOUT: Duration = Duration::from_secs(1800);
+
+    /// A job on `project_id` with every default.
+    pub fn new(project_id: ProjectId) -> Self {
+        Self { project_id, executable: None, timeout: None, request_id: None }
+    }
+
+    /// How long the job may take.
+    pub fn timeout(&self) -> Duration {
+        self.timeout.map_or(Self::DEFAULT_TIMEOUT, |seconds| Duration::from_secs_f64(seconds.get()))
+    }
+}
+
+/// A script to run.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Execute {
+    /// Which project, and for how long.
+    #[serde(flatten)]
+    pub job: JobOptions,
+    /// Python. Has bpy, publish() to show progress, and render_view(**options) to attach a
+    /// picture. Set `result` to return JSON.
+    pub source: Text<SOURCE_BYTES>,
+    /// Where the model first appears in the world: [x,y,z], Y up.
+    pub position: Option<Point>,
+    /// false keeps the edit unpublished.
+    pub publish: Option<bool>,
+}
+
+/// A revision to make without an edit.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Publish {
+    /// Which project, and for how long.
+    #[serde(flatten)]
+    pub job: JobOptions,
+    /// Where the model first appears in the world: [x,y,z], Y up.
+    pub position: Option<Point>,
+}
+
+/// A picture to make.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Render {
+    /// Which project, and for how long.
+    #[serde(flatten)]
+    pub job: JobOptions,
+    /// Camera and look, Z up. By default the whole model is framed.
+    pub options: Option<RenderOptions>,
+}
+
+/// Asks for the state of projects.
+#[skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Query {
+    /// Omit to list all.
+    pub project_id: Option<ProjectId>,
+}
+
+/// A process to end.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Stop {
+    /// The project.
+    pub project_id: ProjectId,
+    /// Stop only this job.
+    pub request_id: Option<RequestId>,
+}
+
+/// A project to put into the world.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Show {
+    /// The project.
+    pub project_id: ProjectId,
+    /// Where the model first appears in the world: [x,y,z], Y up.
+    pub position: Option<Point>,
+}

@@ -1,0 +1,17 @@
+//! What a caller asks of a Blender host, and what the host reports.
+
+mod command;
+mod preview;
+mod records;
+mod render;
+
+pub use command::{
+    Command, Create, Discover, Execute, JobOptions, Publish, Query, Render, RequestId,
+    SOURCE_BYTES, Show, Stop,
+};
+pub use preview::{Preview, Route};
+pub use records::*;
+pub use render::{RenderOptions, RenderProjection, RenderStyle};
+
+/// Names this version of the Blender contract.
+pub const PROTOCOL: &str = "ngram.blender/1";

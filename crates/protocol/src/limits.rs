@@ -1,0 +1,24 @@
+//! How much one world may hold.
+
+/// Entities in a world.
+pub const ENTITIES: usize = 20_000;
+/// Joints in a world.
+pub const JOINTS: usize = 20_000;
+/// Operations in one edit.
+pub const OPERATIONS: usize = 4_096;
+/// Programs in a world, Figment behaviours included.
+pub const PROGRAMS: usize = 256;
+/// Asset entities in a world.
+pub const ASSETS: usize = 256;
+/// Light entities in a world.
+pub const LIGHTS: usize = 64;
+/// Vertices of all `mesh` and `line` entities together.
+pub const VERTICES: usize = 1_200_000;
+/// Triangle indices of one `mesh` entity.
+pub const INDICES: usize = 6 * VERTICES;
+/// Instances of all entities together.
+pub const INSTANCES: usize = 80_000;
+/// Characters in a program's source.
+pub const SOURCE_CHARS: usize = 64_000;
+/// Bytes of JSON in a tool result. A larger one is paged or written to a file.
+pub const RESULT_BYTES: usize = 20_000;

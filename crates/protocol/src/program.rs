@@ -1,0 +1,120 @@
+//! Programs: JavaScript that runs inside the world.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use serde_with::skip_serializing_none;
+
+use crate::{
+    limits,
+    value::{Id, List, NonBlank, Number, Text},
+};
+
+/// A JSON object whose meaning is up to the script that reads it.
+pub type Data = Map<String, Value>;
+/// Steps a second.
+pub type Rate = Number<1, 30>;
+
+/// One thing to do with programs.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "command", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub enum Command {
+    /// Start a program, replacing any with the same id.
+    Install {
+        /// {id, source, entityIds, params, hz}; capabilities explains the JavaScript.
+        #[schemars(extend("x-brief" = true))]
+        program: Box<Program>,
+    },
+    /// Report one program, or all.
+    Inspect {
+        /// Program id.
+        id: Option<Id>,
+        /// Include source code.
+        include_source: Option<bool>,
+    },
+    /// Pause one program, or all.
+    Pause(Selection),
+    /// Resume one program, or all.
+    Resume(Selection),
+    /// Delete one program, or all.
+    Remove(Selection),
+    /// Replace a program's parameters.
+    Parameters {
+        /// Program id.
+        id: Id,
+        /// The new api.params.
+        params: Data,
+    },
+}
+
+/// One program, or all of them.
+#[skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Selection {
+    /// Program id.
+    pub id: Option<Id>,
+}
+
+/// A script and the entities that it may touch.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Program {
+    /// Unique among programs.
+    pub id: Id,
+    /// What people call it. Defaults to the id.
+    pub name: Option<Text<160>>,
+    /// The body of a function of `api` that returns `{tick, event}`.
+    pub source: Text<{ limits::SOURCE_CHARS }>,
+    /// The entities that it may read and change.
+    pub entity_ids: List<Id, 1, { limits::ENTITIES }>,
+    /// Its `api.params`.
+    pub params: Option<Data>,
+    /// Its `api.state` at the start.
+    pub state: Option<Data>,
+    /// Steps a second. Defaults to 20.
+    pub hz: Option<Rate>,
+    /// A file to keep reading into `api.data`.
+    pub data_source: Option<DataSource>,
+    /// Its `api.time` at the start, in seconds.
+    pub time: Option<Number<0, 1_000_000_000_000>>,
+}
+
+/// A JSON file of a Blender project that a program keeps reading.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct DataSource {
+    /// `/api/shells/<shell>/blender/<project>/feeds/<name>.json`
+    pub url: NonBlank<2048>,
+    /// Seconds between reads.
+    pub interval_seconds: Option<Number<5, 3600>>,
+}
+
+/// A program in an exported world.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SavedProgram {
+    /// The program, with the state that it had reached.
+    #[serde(flatten)]
+    pub program: Program,
+    /// What it was doing.
+    pub status: Option<Status>,
+    /// Why it failed.
+    pub error: Option<String>,
+}
+
+/// What a program is doing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// Its source is being evaluated.
+    Starting,
+    /// It steps whenever the world runs.
+    Running,
+    /// It waits to be resumed.
+    Paused,
+    /// It broke a rule or threw.
+    Failed,
+}

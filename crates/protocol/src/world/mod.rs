@@ -1,0 +1,22 @@
+//! The world: its entities and joints, and the commands that read and change it.
+//!
+//! Metres, radians and seconds. Right-handed, Y up. Rotations are Euler angles, as Rx·Ry·Rz.
+
+mod body;
+mod command;
+mod document;
+mod entity;
+mod joint;
+mod operation;
+mod parts;
+
+pub use body::*;
+pub use command::*;
+pub use document::*;
+pub use entity::*;
+pub use joint::*;
+pub use operation::*;
+pub use parts::*;
+
+/// Names this version of the world contract.
+pub const PROTOCOL: &str = "ngram.world/1";
