@@ -4,6 +4,8 @@
 pub const FILE_BYTES: usize = 256 << 20;
 /// Bytes of JSON in a GLB file.
 pub const JSON_BYTES: usize = 64 << 20;
+/// Objects and arrays in that JSON, each of which takes far more memory than text.
+pub const JSON_CONTAINERS: usize = 2_000_000;
 /// Vertices stored. A mesh that several nodes share counts once.
 pub const VERTICES: usize = 5_000_000;
 /// Vertices drawn, counting every instance and every reuse of a mesh.

@@ -102,8 +102,22 @@ impl Rig {
             headlight: 3.0,
             hemisphere: HemisphereLight { sky: Vec3::ONE, ground: hex(0x333849), intensity: 1.5 },
             environment: Some(Environment::room()),
-            exposure: 0.6,
+            environment_intensity: 1.5,
+            exposure: 0.45,
             ..Self::dark(Backdrop::Flat(hex(0xc6c9d2)))
+        }
+    }
+
+    /// In the studio as it is, clay would be the very grey of the backdrop, and a cube seen from a
+    /// corner would have three faces alike. So it is dimmer, with a key light off every diagonal.
+    pub(crate) fn clay() -> Self {
+        let direction = Vec3::new(-1.0, 3.0, 2.0);
+        let key = DirectionalLight { direction, color: Vec3::ONE, intensity: 2.2, shadows: false };
+        Self {
+            directional: vec![key],
+            environment_intensity: 0.3,
+            exposure: 0.36,
+            ..Self::studio()
         }
     }
 }
@@ -130,7 +144,7 @@ impl Default for Rig {
             },
             ambient: Vec3::splat(0.4),
             environment: Some(Environment::room()),
-            environment_intensity: 0.3,
+            environment_intensity: 0.4,
             exposure: 1.1,
             ..Self::dark(Backdrop::Radial { center: hex(0xe8e8ec), edge: hex(0xd6d6da) })
         }

@@ -46,7 +46,7 @@ pub enum Style {
     Scene,
     /// In its own materials, under [`Rig::studio`] alone.
     Studio,
-    /// As in the studio, with every surface a plain grey.
+    /// As in the studio but dimmer, with every surface a plain grey.
     Clay,
     /// The edges of every triangle, hidden ones too, on the studio's backdrop.
     Wireframe,

@@ -21,6 +21,8 @@ pub(super) fn split(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
     let (json, rest) = take_chunk(chunks, b"JSON")
         .ok_or_else(|| malformed("its JSON chunk is missing or cut short"))?;
     Budget::new(limits::JSON_BYTES, "bytes of JSON").spend(json.len(), 1)?;
+    let containers = json.iter().filter(|byte| matches!(byte, b'{' | b'[')).count();
+    Budget::new(limits::JSON_CONTAINERS, "JSON objects and arrays").spend(containers, 1)?;
     Ok((json, take_chunk(rest, b"BIN\0").map_or(&[], |(binary, _)| binary)))
 }
 

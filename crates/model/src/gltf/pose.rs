@@ -54,6 +54,7 @@ pub(super) fn joints(file: &File, skin: usize, placed: &[Option<Mat4>]) -> Resul
     let skin = get(&file.root.skins, skin, "skin")?;
     file.will_read(skin.joints.len(), 16)?;
     let count = skin.inverse_bind_matrices.map_or(Ok(0), |accessor| file.count(accessor))?;
+    let count = count.min(placed.len());
     let unbind = file.read(skin.inverse_bind_matrices, count, |m| Mat4::from_cols_array(&m))?;
     let joint = |(i, &node): (usize, &usize)| {
         let unbind = unbind.get(i).copied().unwrap_or_default();

@@ -93,6 +93,9 @@ fn a_small_file_cannot_ask_for_much_memory() {
         jpeg[frame + 5..][..4].fill(0x3f);
         glb.texture(&jpeg);
     });
+    assert_refused("JSON objects", |glb| {
+        glb.json["nodes"] = json!(vec![[0; 0]; limits::JSON_CONTAINERS])
+    });
     let huge = Model::from_glb(&vec![0; limits::FILE_BYTES + 1]);
     assert!(matches!(huge, Err(LoadError::TooLarge { what: "bytes", .. })));
 }
@@ -124,6 +127,16 @@ proptest! {
             *place.get_mut(&mut bytes) ^= 1 << bit;
         }
         prop_assert!(is_refused_or_measurable(Model::from_glb(&bytes)));
+    }
+
+    #[test]
+    fn damaged_pictures_never_panic(
+        format in prop::sample::select(vec![ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP]),
+        (place, bit) in (any::<Index>(), 0..8u8),
+    ) {
+        let mut bytes = picture(format);
+        *place.get_mut(&mut bytes) ^= 1 << bit;
+        prop_assert!(is_refused_or_measurable(Model::from_picture(&bytes)));
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! An item made ready for any lens.
 
 use glam::{Mat3A, Mat4};
-use ngram_model::{AlphaMode, Bounds, Material, Mesh, Topology};
+use ngram_model::{AlphaMode, Material, Mesh, Topology};
 
 use crate::Item;
 
@@ -27,8 +27,6 @@ pub(crate) struct Draw<'a> {
     pub normal_matrix: Mat3A,
     /// −1 if the matrix mirrors, which reverses the winding; else 1.
     pub handedness: f32,
-    /// A box around it in the world; not the tightest.
-    pub bounds: Bounds,
     pub pass: Pass,
     /// Whether it is filled triangles, rather than edges, lines or points.
     pub filled: bool,
@@ -56,7 +54,6 @@ impl<'a> Draw<'a> {
             // Cofactors, which unlike the inverse survive an item squashed flat.
             normal_matrix: Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)) * handedness,
             handedness,
-            bounds,
             pass: match material.alpha_mode {
                 AlphaMode::Blend => Pass::Translucent,
                 _ if material.transmission > 0.0 => Pass::Translucent,

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use glam::{Vec2, Vec3A, Vec4};
+use glam::{Mat3A, Vec2, Vec3A, Vec4};
 use ngram_model::{Encoding, Footprint, Texture};
 
 use super::{Draw, Lens, Ray};
@@ -15,12 +15,12 @@ pub(crate) struct Facet<'a> {
     corners: [usize; 3],
     origin: Vec3A,
     edges: [Vec3A; 2],
-    /// Dotted with an offset from the origin, these give the share of each edge in it.
-    gradients: [Vec3A; 2],
+    /// Takes an offset along the facet to the share of each edge in it, as x and y.
+    shares: Mat3A,
     /// The unit normal of the front face.
     pub normal: Vec3A,
-    /// The unit normal at each corner.
-    pub normals: [Vec3A; 3],
+    /// The unit normal at each corner, unless all are the face's own.
+    pub normals: Option<[Vec3A; 3]>,
 }
 
 impl<'a> Facet<'a> {
@@ -38,15 +38,21 @@ impl<'a> Facet<'a> {
             Some(&local) => (draw.normal_matrix * Vec3A::from(local)).normalize_or(normal),
             None => normal,
         };
+        let normals = [normal_at(0), normal_at(1), normal_at(2)];
         Self {
             draw,
             lens,
             corners,
             origin: lens.relative(draw.matrix).transform_point3a(position(0)),
             edges,
-            gradients: [edges[1].cross(unit) * inverse_area, unit.cross(edges[0]) * inverse_area],
+            shares: Mat3A::from_cols(edges[1].cross(unit), unit.cross(edges[0]), Vec3A::ZERO)
+                .transpose()
+                * inverse_area,
             normal,
-            normals: [normal_at(0), normal_at(1), normal_at(2)],
+            normals: normals
+                .iter()
+                .any(|corner| !corner.abs_diff_eq(normal, 1e-4))
+                .then_some(normals),
         }
     }
 
@@ -55,24 +61,22 @@ impl<'a> Facet<'a> {
     pub(crate) fn hit(&self, at: Vec2) -> Hit<'_> {
         let ray = self.lens.ray(at);
         let offset = ray.origin - self.origin;
-        let (weights, steps) = if self.draw.filled {
-            let depth = -self.normal.dot(offset) / self.normal.dot(ray.direction);
-            let [across, down] = self.lens.slide(ray, depth, self.normal);
-            (self.shares(offset + ray.direction * depth), [self.shares(across), self.shares(down)])
+        let depth = -self.normal.dot(offset) / self.normal.dot(ray.direction);
+        let weights = if self.draw.filled {
+            self.shares * (offset + ray.direction * depth)
         } else {
             // The point of the first edge that is nearest the ray.
             let aside = self.edges[0].reject_from(ray.direction);
-            (Vec2::new(offset.dot(aside) / aside.length_squared(), 0.0), [Vec2::ZERO; 2])
+            Vec3A::X * (offset.dot(aside) / aside.length_squared())
         };
-        // Seen edge-on, the ray may miss by any amount, or give NaN, which becomes 0 here.
-        let unit = |share: f32, most: f32| if share > 0.0 { share.min(most) } else { 0.0 };
-        let first = unit(weights.x, 1.0);
-        Hit { facet: self, ray, weights: Vec2::new(first, unit(weights.y, 1.0 - first)), steps }
-    }
-
-    #[inline]
-    fn shares(&self, offset: Vec3A) -> Vec2 {
-        Vec2::new(self.gradients[0].dot(offset), self.gradients[1].dot(offset))
+        // Seen edge-on, the ray may miss by any amount, or give NaN.
+        let is_inside = weights.cmpge(Vec3A::ZERO).all() && weights.x + weights.y <= 1.0;
+        Hit {
+            facet: self,
+            ray,
+            depth,
+            weights: if is_inside { weights } else { pulled_in(weights) },
+        }
     }
 
     #[inline]
@@ -88,18 +92,23 @@ impl<'a> Facet<'a> {
     /// The directions in which a texture's x and y grow fastest on the surface.
     pub(crate) fn texture_axes(&self, texture: &Texture) -> [Vec3A; 2] {
         let [a, b, c] = self.uvs(texture).map(|uv| texture.transform.transform_point2(uv));
-        [0, 1].map(|axis| self.gradients[0] * (b - a)[axis] + self.gradients[1] * (c - a)[axis])
+        [0, 1].map(|axis| self.shares.transpose() * Vec3A::new((b - a)[axis], (c - a)[axis], 0.0))
     }
+}
+
+#[cold]
+fn pulled_in(weights: Vec3A) -> Vec3A {
+    let first = weights.x.max(0.0);
+    Vec3A::new(first, weights.y.max(0.0), 0.0).min(Vec3A::new(1.0, (1.0 - first).max(0.0), 0.0))
 }
 
 /// A point on a facet.
 pub(crate) struct Hit<'a> {
     pub facet: &'a Facet<'a>,
     pub ray: Ray,
-    /// The shares of the second and third corners.
-    weights: Vec2,
-    /// How the weights change for a pixel across and one down.
-    steps: [Vec2; 2],
+    depth: f32,
+    /// The shares of the second and third corners, as x and y.
+    weights: Vec3A,
 }
 
 /// Anything that can be interpolated.
@@ -110,7 +119,7 @@ pub(crate) trait Attribute:
 impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>> Attribute for T {}
 
 #[inline]
-fn change<T: Attribute>([a, b, c]: [T; 3], weights: Vec2) -> T {
+fn change<T: Attribute>([a, b, c]: [T; 3], weights: Vec3A) -> T {
     (b - a) * weights.x + (c - a) * weights.y
 }
 
@@ -132,7 +141,13 @@ impl Hit<'_> {
     /// How it changes for a pixel across and one down.
     #[inline]
     pub(crate) fn slopes<T: Attribute>(&self, corners: [T; 3]) -> [T; 2] {
-        [change(corners, self.steps[0]), change(corners, self.steps[1])]
+        let Facet { lens, normal, shares, draw, .. } = self.facet;
+        let [across, down] = if draw.filled {
+            lens.slide(self.ray, self.depth, *normal).map(|step| *shares * step)
+        } else {
+            [Vec3A::ZERO; 2]
+        };
+        [change(corners, across), change(corners, down)]
     }
 
     /// The texture's value here, or white if there is none.

@@ -95,9 +95,10 @@ impl Brdf {
         }
     }
 
-    /// The light sent back of unit light from the unit direction `light`, at `cos_light` to the normal.
+    /// The light sent back of unit light from the unit direction `light`, above the surface.
     #[inline]
-    pub(super) fn direct(&self, light: Vec3A, cos_light: f32) -> Vec3A {
+    pub(super) fn direct(&self, light: Vec3A) -> Vec3A {
+        let cos_light = self.normal.dot(light);
         let half = (light + self.view) / ((light + self.view).length_squared() + 1e-12).sqrt();
         let weight = grazing(self.view.dot(half));
         // The sine keeps the highlight of a mirror from being lost to rounding.

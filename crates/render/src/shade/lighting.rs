@@ -1,23 +1,46 @@
 //! The lights of a scene, and the colour that they give a point.
 
+use std::iter::zip;
+
 use glam::Vec3A;
-use ngram_model::AlphaMode;
 
 use super::brdf::Brdf;
 use super::display::{Fragment, encode, tone_map};
+use super::glass;
 use super::shadow::Shadow;
 use super::surface::Surface;
 use crate::error::{Cancel, RenderError};
-use crate::raster::{Draw, Hit, Lens};
+use crate::raster::{Draw, Lens};
 use crate::{PointLight, Rig, Scene, Style};
 
-/// One over the refractive index of glass.
-const INTO_GLASS: f32 = 1.0 / 1.5;
+/// Surfaces to shade, and room to work.
+///
+/// Shading one point is a long chain of roots and divisions. Taking each step for many points
+/// before the next lets the processor overlap them.
+#[derive(Default)]
+pub(super) struct Batch {
+    pub surfaces: Vec<Surface>,
+    brdfs: Vec<Brdf>,
+    reaching: Vec<f32>,
+    light: Vec<Vec3A>,
+}
 
 struct Sun {
     direction: Vec3A,
     light: Vec3A,
     shadow: Option<Shadow>,
+}
+
+impl Sun {
+    /// The share of its light that gets to a surface.
+    #[inline]
+    fn reaching(&self, lens: &Lens, surface: &Surface) -> f32 {
+        match &self.shadow {
+            _ if surface.normal.dot(self.direction) <= 0.0 => 0.0,
+            Some(shadow) => shadow.light_at(lens.eye, surface.position, surface.face_normal),
+            None => 1.0,
+        }
+    }
 }
 
 /// What every view of a scene shares.
@@ -36,7 +59,8 @@ impl<'a> Lighting<'a> {
     ) -> Result<Self, RenderError> {
         let (rig, lamps) = match scene.style {
             Style::Scene => (scene.rig.clone(), &scene.point_lights[..]),
-            Style::Studio | Style::Clay | Style::Wireframe => (Rig::studio(), &[][..]),
+            Style::Studio | Style::Wireframe => (Rig::studio(), &[][..]),
+            Style::Clay => (Rig::clay(), &[][..]),
         };
         let mut suns = Vec::new();
         for light in rig.directional.iter().filter(|light| light.intensity > 0.0) {
@@ -65,74 +89,44 @@ impl<'a> Lighting<'a> {
         shadows.map(|shadow| shadow.light_at(lens.eye, point, Vec3A::Y)).product()
     }
 
-    pub(super) fn shade(&self, lens: &Lens, hit: &Hit) -> Fragment {
-        let Draw { material, filled, .. } = hit.facet.draw;
-        let color = hit.color();
-        let fragment = if material.unlit || !filled {
-            Fragment::opaque(encode(Vec3A::from_vec4(color)))
-        } else {
-            self.lit(lens, &Surface::new(hit, Vec3A::from_vec4(color)))
-        };
-        match material.alpha_mode {
-            AlphaMode::Opaque => fragment,
-            AlphaMode::Blend => fragment.faded(color.w.clamp(0.0, 1.0)),
-            AlphaMode::Mask(cutoff) if material.transmission > 0.0 && color.w < cutoff => {
-                fragment.faded(0.0)
-            }
-            AlphaMode::Mask(_) => fragment,
-        }
-    }
+    /// Shades the batch's surfaces, in order.
+    pub(super) fn shade(&self, lens: &Lens, batch: &mut Batch) -> impl Iterator<Item = Fragment> {
+        let Batch { surfaces, brdfs, reaching, light } = batch;
+        refill(brdfs, surfaces.iter().map(Brdf::new));
+        refill(
+            light,
+            zip(&*surfaces, &*brdfs)
+                .map(|(surface, brdf)| surface.emission + self.indirect(surface, brdf)),
+        );
 
-    #[inline]
-    fn lit(&self, lens: &Lens, surface: &Surface) -> Fragment {
-        let brdf = Brdf::new(surface);
-        let light =
-            surface.emission + self.direct(lens, surface, &brdf) + self.indirect(surface, &brdf);
-        let show = |light| encode(tone_map(light, self.rig.exposure));
-        if surface.transmission == 0.0 {
-            return Fragment::opaque(show(light));
-        }
-        // Nothing is traced through glass. Clear glass shows what is behind it, unbent; the more
-        // tinted or frosted it is, the more it shows the surroundings as its facets bend them.
-        let passing =
-            surface.color * (surface.transmission * (1.0 - surface.metalness) * brdf.entering);
-        let tint = 1.0 - surface.color.min_element() / surface.color.max_element().max(1e-6);
-        let bent = 0.08 + 0.8 * tint.max(surface.roughness).min(1.0);
-        let color = show(light + passing * self.seen_through(surface) * bent);
-        Fragment { color, through: encode(passing * (1.0 - bent)) * (1.0 - color) }
-    }
-
-    #[inline]
-    fn direct(&self, lens: &Lens, surface: &Surface, brdf: &Brdf) -> Vec3A {
-        let mut sum = Vec3A::ZERO;
-        for sun in &self.suns {
-            let cosine = surface.normal.dot(sun.direction);
-            if cosine <= 0.0 {
-                continue;
+        let headlight =
+            Sun { direction: -lens.forward, light: Vec3A::splat(self.rig.headlight), shadow: None };
+        for sun in self.suns.iter().chain((self.rig.headlight > 0.0).then_some(&headlight)) {
+            refill(reaching, surfaces.iter().map(|surface| sun.reaching(lens, surface)));
+            for ((light, brdf), &reaching) in zip(zip(&mut *light, &*brdfs), &*reaching) {
+                if reaching > 0.0 {
+                    *light += brdf.direct(sun.direction) * sun.light * reaching;
+                }
             }
-            let reaching = sun.shadow.as_ref().map_or(1.0, |shadow| {
-                shadow.light_at(lens.eye, surface.position, surface.face_normal)
-            });
-            if reaching > 0.0 {
-                sum += brdf.direct(sun.direction, cosine) * sun.light * reaching;
-            }
-        }
-        let facing = -surface.normal.dot(lens.forward);
-        if self.rig.headlight > 0.0 && facing > 0.0 {
-            sum += brdf.direct(-lens.forward, facing) * self.rig.headlight;
         }
         for lamp in self.lamps {
-            let offset = Vec3A::from(lamp.position) - lens.eye - surface.position;
-            let (squared, reach) = (offset.length_squared(), lamp.range * lamp.range);
-            if (reach > 0.0 && squared >= reach) || surface.normal.dot(offset) <= 0.0 {
-                continue;
+            for ((light, brdf), surface) in zip(zip(&mut *light, &*brdfs), &*surfaces) {
+                *light += lamplight(lamp, lens, surface, brdf);
             }
-            let window = if reach > 0.0 { (1.0 - (squared / reach).powi(2)).powi(2) } else { 1.0 };
-            let direction = offset / squared.sqrt();
-            let light = Vec3A::from(lamp.color) * (lamp.intensity * window / squared.max(0.01));
-            sum += brdf.direct(direction, surface.normal.dot(direction)) * light;
         }
-        sum
+        for ((light, brdf), surface) in zip(zip(&mut *light, &*brdfs), &*surfaces) {
+            if surface.transmission > 0.0 {
+                *light += glass::bent(surface, brdf, &self.rig);
+            }
+            *light = tone_map(*light, self.rig.exposure);
+        }
+        zip(zip(&*light, &*brdfs), &*surfaces).map(|((&light, brdf), surface)| {
+            let mut fragment = Fragment::opaque(encode(light));
+            if surface.transmission > 0.0 {
+                fragment.through = encode(glass::straight(surface, brdf)) * (1.0 - fragment.color);
+            }
+            fragment
+        })
     }
 
     #[inline]
@@ -150,18 +144,22 @@ impl<'a> Lighting<'a> {
         }
         (brdf.diffuse(irradiance) + mirrored) * surface.openness
     }
+}
 
-    /// The surroundings along the way that light leaves glass: bent at a front face, and turned
-    /// back inside at a rear one.
-    fn seen_through(&self, surface: &Surface) -> Vec3A {
-        let Some(environment) = &self.rig.environment else { return self.rig.ambient.into() };
-        let direction = if surface.from_behind {
-            (-surface.view).reflect(surface.normal)
-        } else {
-            (-surface.view)
-                .refract(surface.normal, INTO_GLASS)
-                .reflect(surface.view.lerp(surface.normal, 2.0).normalize())
-        };
-        environment.radiance(direction, surface.roughness) * self.rig.environment_intensity
+#[inline]
+fn lamplight(lamp: &PointLight, lens: &Lens, surface: &Surface, brdf: &Brdf) -> Vec3A {
+    let offset = Vec3A::from(lamp.position) - lens.eye - surface.position;
+    let (squared, reach) = (offset.length_squared(), lamp.range * lamp.range);
+    if (reach > 0.0 && squared >= reach) || surface.normal.dot(offset) <= 0.0 {
+        return Vec3A::ZERO;
     }
+    let window = if reach > 0.0 { (1.0 - (squared / reach).powi(2)).powi(2) } else { 1.0 };
+    let light = Vec3A::from(lamp.color) * (lamp.intensity * window / squared.max(0.01));
+    brdf.direct(offset / squared.sqrt()) * light
+}
+
+#[inline]
+fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
+    list.clear();
+    list.extend(items);
 }

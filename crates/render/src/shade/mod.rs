@@ -3,6 +3,7 @@
 mod brdf;
 mod display;
 mod environment;
+mod glass;
 mod ground;
 mod lighting;
 mod resolve;

@@ -1,31 +1,73 @@
 //! Composes a band's pixels from back to front: backdrop, opaque surfaces, ground, translucent ones.
 
-use glam::{BVec4A, Vec2, Vec3A};
+use std::iter::zip;
 
-use super::Lighting;
+use glam::{BVec4A, Vec2, Vec3A};
+use ngram_model::AlphaMode;
+
 use super::display::{Fragment, encode, to_bytes};
 use super::ground::ground;
+use super::lighting::{Batch, Lighting};
+use super::surface::Surface;
 use crate::Backdrop;
 use crate::error::{Cancel, RenderError};
-use crate::raster::{Band, Facet, Lens, Pattern, Samples};
+use crate::raster::{Band, Draw, Facet, Lens, Pass, Pattern, Samples};
 
+/// Pixels of a row that are shaded together.
+const SPAN: usize = 64;
 /// Facets kept set up, since the next pixel and the next row mostly see the same ones.
 const CACHED: usize = 256;
 /// Triangles of one draw are shaded as one if the cosine between their normals is above this…
 const SAME_FACING: f32 = 0.98;
 /// …and they are within this many pixels' sides of each other in depth.
 const SAME_DEPTH: f32 = 4.0;
+const ALL_SAMPLES: u32 = 0b1111;
+
+/// The sRGB colour of each sample of a pixel.
+type Colors = [Vec3A; 4];
+
+/// Where a fragment goes.
+#[derive(Clone, Copy)]
+struct Target {
+    /// Which pixel of the span.
+    pixel: usize,
+    /// A bit for each sample.
+    samples: u32,
+    alpha: f32,
+}
+
+impl Target {
+    #[inline]
+    fn receive(self, fragment: Fragment, span: &mut [Colors]) {
+        let fragment = fragment.faded(self.alpha);
+        for (sample, color) in span[self.pixel].iter_mut().enumerate() {
+            if self.samples >> sample & 1 == 1 {
+                *color = fragment.over(*color);
+            }
+        }
+    }
+}
 
 pub(crate) struct Painter<'a> {
     lens: &'a Lens,
     lighting: &'a Lighting<'a>,
     band: &'a Band<'a>,
     facets: Vec<Option<(u32, Facet<'a>)>>,
+    batch: Batch,
+    /// One for each surface in the batch.
+    targets: Vec<Target>,
 }
 
 impl<'a> Painter<'a> {
     pub(crate) fn new(lens: &'a Lens, lighting: &'a Lighting<'a>, band: &'a Band<'a>) -> Self {
-        Self { lens, lighting, band, facets: vec![None; CACHED] }
+        Self {
+            lens,
+            lighting,
+            band,
+            facets: vec![None; CACHED],
+            batch: Batch::default(),
+            targets: Vec::new(),
+        }
     }
 
     pub(crate) fn paint(
@@ -35,58 +77,81 @@ impl<'a> Painter<'a> {
         cancel: Cancel,
     ) -> Result<(), RenderError> {
         let Self { lens, lighting, band, .. } = self;
-        let (center, edge) = match lighting.rig.backdrop {
-            Backdrop::Flat(color) => (color, color),
-            Backdrop::Radial { center, edge } => (center, edge),
-        };
-        let (center, edge) = (encode(center.into()), encode(edge.into()));
-        let middle = Vec2::new(lens.width as f32, lens.height as f32) / 2.0;
-        let outwards = (edge - center) / middle.length();
+        let backdrop = backdrop(lighting.rig.backdrop, lens);
+        let mut colors = [[Vec3A::ZERO; 4]; SPAN];
         for (row, pixels) in pixels.chunks_mut(lens.width).enumerate() {
             cancel.check()?;
-            let mut corner = Vec2::new(0.0, (band.rows.start + row) as f32);
-            for (index, pixel) in (row * lens.width..).zip(pixels) {
-                let mut colors = [center + outwards * corner.distance(middle); 4];
-                let opaque = band.opaque[index];
-                if opaque.covered().any() {
-                    self.compose(opaque, corner, &mut colors);
+            for (left, pixels) in zip((0..).step_by(SPAN), pixels.chunks_mut(SPAN)) {
+                let start = Vec2::new(left as f32, (band.rows.start + row) as f32);
+                let (first, span) = (row * lens.width + left, &mut colors[..pixels.len()]);
+                for (pixel, colors) in span.iter_mut().enumerate() {
+                    *colors = [backdrop(corner(start, pixel) + 0.5); 4];
                 }
-                if with_ground
-                    && let Some((fragment, mask)) = ground(lens, lighting, corner, opaque.nearness)
-                {
-                    apply(fragment, mask.bitmask(), &mut colors);
+                self.compose(&band.opaque[first..], start, span);
+                if with_ground {
+                    for (pixel, opaque) in zip(0..span.len(), &band.opaque[first..]) {
+                        if let Some((fragment, seen)) =
+                            ground(lens, lighting, corner(start, pixel), opaque.nearness)
+                        {
+                            Target { pixel, samples: seen.bitmask(), alpha: 1.0 }
+                                .receive(fragment, span);
+                        }
+                    }
                 }
-                for layer in band.layers.iter().rev().filter(|layer| layer[index].covered().any()) {
-                    self.compose(layer[index], corner, &mut colors);
+                for layer in band.layers.iter().rev() {
+                    self.compose(&layer[first..], start, span);
                 }
-                *pixel = to_bytes((colors[0] + colors[1] + (colors[2] + colors[3])) * 0.25);
-                corner.x += 1.0;
+                for (pixel, &[a, b, c, d]) in zip(pixels, &*span) {
+                    *pixel = to_bytes((a + b + (c + d)) * 0.25);
+                }
             }
         }
         Ok(())
     }
 
-    /// Lays one layer over a pixel's samples, shading each surface in it once.
-    fn compose(&mut self, samples: Samples, corner: Vec2, colors: &mut [Vec3A; 4]) {
-        let ids = samples.ids();
-        let mut pending = samples.covered().bitmask();
-        if pending == 0b1111 && ids == [ids[0]; 4] {
-            return apply(self.shade(ids[0], corner + 0.5), pending, colors);
-        }
-        while pending != 0 {
-            let first = pending.trailing_zeros() as usize;
-            let own = BVec4A::from_array(ids.map(|id| id == ids[first])) & samples.covered();
-            let mut group = own.bitmask() & pending;
-            for other in first + 1..4 {
-                if (pending & !group) >> other & 1 == 1
-                    && self.is_one_surface(samples, first, other)
-                {
-                    group |= 1 << other;
-                }
+    /// Lays one layer over a span, shading each surface once in each pixel.
+    fn compose(&mut self, layer: &[Samples], start: Vec2, span: &mut [Colors]) {
+        self.batch.surfaces.clear();
+        self.targets.clear();
+        for (pixel, &samples) in zip(0..span.len(), layer) {
+            let mut pending = samples.covered().bitmask();
+            while pending != 0 {
+                let (id, within, group) = self.next_surface(samples, pending);
+                self.add(
+                    id,
+                    corner(start, pixel) + within,
+                    Target { pixel, samples: group, alpha: 1.0 },
+                    span,
+                );
+                pending &= !group;
             }
-            apply(self.shade(ids[first], corner + Pattern::ROTATED.centroid(own)), group, colors);
-            pending &= !group;
         }
+        if !self.targets.is_empty() {
+            for (fragment, target) in
+                zip(self.lighting.shade(self.lens, &mut self.batch), &self.targets)
+            {
+                target.receive(fragment, span);
+            }
+        }
+    }
+
+    /// The id that the first pending sample sees, where in the pixel to shade it, and the pending
+    /// samples that will share its colour.
+    #[inline]
+    fn next_surface(&self, samples: Samples, pending: u32) -> (u32, Vec2, u32) {
+        let (ids, first) = (samples.ids(), pending.trailing_zeros() as usize);
+        let same = |sample: usize| ids[sample] == ids[first];
+        let own = BVec4A::new(same(0), same(1), same(2), same(3)) & samples.covered();
+        let mut group = own.bitmask() & pending;
+        if group == ALL_SAMPLES {
+            return (ids[first], Vec2::splat(0.5), group);
+        }
+        for other in first + 1..4 {
+            if (pending & !group) >> other & 1 == 1 && self.is_one_surface(samples, first, other) {
+                group |= 1 << other;
+            }
+        }
+        (ids[first], Pattern::ROTATED.centroid(own), group)
     }
 
     #[inline]
@@ -103,8 +168,9 @@ impl<'a> Painter<'a> {
         !draw.filled || normal(a).zip(normal(b)).is_some_and(|(a, b)| a.dot(*b) > SAME_FACING)
     }
 
+    /// Queues a point for lighting, or paints it at once if it needs none.
     #[inline]
-    fn shade(&mut self, id: u32, at: Vec2) -> Fragment {
+    fn add(&mut self, id: u32, at: Vec2, mut target: Target, span: &mut [Colors]) {
         let slot = &mut self.facets[id as usize % CACHED];
         let (_, facet) = match slot {
             Some(cached) if cached.0 == id => cached,
@@ -113,16 +179,37 @@ impl<'a> Painter<'a> {
                 slot.insert((id, Facet::new(draw, element, self.lens)))
             }
         };
-        self.lighting.shade(self.lens, &facet.hit(at))
+        let &Draw { material, filled, pass, .. } = facet.draw;
+        let hit = facet.hit(at);
+        let color = hit.color();
+        match material.alpha_mode {
+            AlphaMode::Blend => target.alpha = color.w.clamp(0.0, 1.0),
+            AlphaMode::Mask(cutoff) if pass == Pass::Translucent && color.w < cutoff => return,
+            AlphaMode::Mask(_) | AlphaMode::Opaque => {}
+        }
+        if material.unlit || !filled {
+            target.receive(Fragment::opaque(encode(Vec3A::from_vec4(color))), span);
+        } else {
+            self.batch.surfaces.push(Surface::new(&hit, Vec3A::from_vec4(color)));
+            self.targets.push(target);
+        }
     }
 }
 
-/// Lays a fragment over the samples whose bits are set.
+/// The top left of a pixel of the span that begins at `start`.
 #[inline]
-fn apply(fragment: Fragment, samples: u32, colors: &mut [Vec3A; 4]) {
-    for (sample, color) in colors.iter_mut().enumerate() {
-        if samples >> sample & 1 == 1 {
-            *color = fragment.over(*color);
-        }
-    }
+fn corner(start: Vec2, pixel: usize) -> Vec2 {
+    start + Vec2::X * f32::from(pixel as u16)
+}
+
+/// A function from a point of the picture to the backdrop's sRGB colour there.
+fn backdrop(backdrop: Backdrop, lens: &Lens) -> impl Fn(Vec2) -> Vec3A {
+    let (center, edge) = match backdrop {
+        Backdrop::Flat(color) => (color, color),
+        Backdrop::Radial { center, edge } => (center, edge),
+    };
+    let (center, edge) = (encode(center.into()), encode(edge.into()));
+    let middle = Vec2::new(lens.width as f32, lens.height as f32) / 2.0;
+    let outwards = (edge - center) / middle.length();
+    move |at| center + outwards * at.distance(middle)
 }

@@ -141,6 +141,6 @@ impl Map {
             }
             down += Vec4::ONE;
         }
-        Some(lit.element_sum() / total.element_sum())
+        Some(if lit == total { 1.0 } else { lit.element_sum() / total.element_sum() })
     }
 }

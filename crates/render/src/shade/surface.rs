@@ -34,13 +34,17 @@ impl Surface {
         let view = -hit.ray.direction.normalize();
         let from_behind = facet.normal.dot(view) < 0.0;
         let side = if from_behind { -1.0 } else { 1.0 };
-        let mut normal = hit.blend(facet.normals).normalize_or(facet.normal);
+        // Where the surface curves within a pixel, it blurs what it reflects.
+        let (mut normal, curvature) = facet.normals.map_or((facet.normal, 0.0), |normals| {
+            let [across, down] = hit.slopes(normals);
+            (
+                hit.blend(normals).normalize_or(facet.normal),
+                across.abs().max(down.abs()).max_element(),
+            )
+        });
         if let Some(texture) = &material.normal_texture {
             normal = tilted(hit, normal, texture, material.normal_scale);
         }
-        // Where the surface curves within a pixel, it blurs what it reflects.
-        let [across, down] = hit.slopes(facet.normals);
-        let curvature = across.abs().max(down.abs()).max_element();
         let metal_rough = hit.sample(material.metal_rough_texture.as_ref(), Encoding::Linear);
         let glow = hit.sample(material.emissive_texture.as_ref(), Encoding::Srgb);
         let occlusion = hit.sample(material.occlusion_texture.as_ref(), Encoding::Linear).x;

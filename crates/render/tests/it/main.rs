@@ -1,0 +1,10 @@
+//! What a person would see in the pictures.
+#![allow(clippy::unwrap_used)]
+
+mod cameras;
+mod geometry;
+mod lights;
+mod materials;
+mod requests;
+mod stage;
+mod styles;
