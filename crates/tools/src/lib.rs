@@ -1,1 +1,31 @@
-//! The spatial tools: argument types, schemas, coercion, validation and results.
+//! The spatial tools: what a model is told about them, and what is made of its calls.
+//!
+//! Invariants:
+//! - One Rust type gives a tool its schema, its validation and its reference page.
+//! - A [`Call`] is valid. Arguments are coerced only where they have one meaning; anything else is
+//!   refused with its path and the nearest valid name.
+//! - No I/O and no runtime.
+//!
+//! ```
+//! use ngram_tools::Call;
+//! use serde_json::json;
+//!
+//! assert!(Call::parse("ar_emote", json!({"emotion": "Happy", "intensity": "0.8"})).is_ok());
+//!
+//! let refusal = Call::parse("ar_emote", json!({"emotion": "hapy"})).unwrap_err();
+//! assert_eq!(refusal.path.as_deref(), Some("emotion"));
+//! assert!(refusal.message.contains("Did you mean \"happy\"?"));
+//! ```
+
+pub mod arguments;
+mod catalog;
+mod result;
+mod shape;
+mod tool;
+mod toolbox;
+
+pub use catalog::{Call, TOOLS, find};
+pub use ngram_protocol::wire::{Failure, FailureCode};
+pub use result::{Image, ImageFormat, Status, ToolResult};
+pub use tool::{Dialect, Group, Tool};
+pub use toolbox::{Caller, Progress, Toolbox};

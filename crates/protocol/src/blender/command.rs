@@ -130,6 +130,8 @@ pub struct Render {
 pub struct Query {
     /// Omit to list all.
     pub project_id: Option<ProjectId>,
+    /// Seconds to wait for a running job, then return its result and pictures.
+    pub wait: Option<Number<0, 86_400>>,
 }
 
 /// A process to end.

@@ -1,0 +1,1 @@
+//! HTTP and WebSocket: access rules, the surface socket and the Entity bridge.

@@ -1,0 +1,1 @@
+//! Any toolbox as an MCP server.

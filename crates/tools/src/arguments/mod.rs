@@ -1,0 +1,18 @@
+//! The arguments of each tool.
+//!
+//! The doc comments here are prompts. The first paragraph of a type's is its tool's description,
+//! and that of a field's goes into the schema; later paragraphs appear only in the reference.
+
+mod body;
+mod figments;
+mod objects;
+mod panels;
+mod video;
+mod world;
+
+pub use body::*;
+pub use figments::*;
+pub use objects::*;
+pub use panels::*;
+pub use video::VideoId;
+pub use world::*;

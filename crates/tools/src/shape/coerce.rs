@@ -1,0 +1,116 @@
+//! Mends the slips of a model that have only one meaning. The rest is left for validation.
+
+use serde_json::{Map, Number, Value};
+
+use super::{Fields, Kind, PAYLOAD, Rule, Shape, TextClass};
+
+const AXES: [&str; 3] = ["x", "y", "z"];
+
+impl Shape {
+    /// Rewrites `value`, and everything in it, into the form that this shape wants.
+    pub(crate) fn coerce(&self, value: &mut Value) {
+        if let Some(mended) = self.mend(value) {
+            *value = mended;
+        }
+        match (&self.kind, value) {
+            (Kind::List { item, .. }, Value::Array(items)) => {
+                items.iter_mut().for_each(|value| item.coerce(value));
+            }
+            (Kind::Tuple(shapes), Value::Array(items)) => {
+                shapes.iter().zip(items).for_each(|(shape, value)| shape.coerce(value));
+            }
+            (Kind::Map(shape), Value::Object(entries)) => {
+                entries.values_mut().for_each(|value| shape.coerce(value));
+            }
+            (Kind::Record(fields), Value::Object(entries)) => coerce_record(fields, entries),
+            (Kind::Tagged { tag, variants }, Value::Object(entries)) => {
+                let given = entries.get(tag).and_then(Value::as_str);
+                if let Some(name) = given.and_then(|given| word(given, variants.keys())) {
+                    entries[tag] = name.as_str().into();
+                    coerce_record(&variants[name].fields, entries);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// What `value` itself was meant to be, if that differs from what it is.
+    fn mend(&self, value: &Value) -> Option<Value> {
+        match (&self.kind, value) {
+            (Kind::Any | Kind::Either(_), _) => None,
+            (Kind::Word(words), Value::String(text)) => word(text, words).cloned().map(Into::into),
+            (Kind::Text { rule: Some(Rule { class, .. }), .. }, Value::String(text)) => match class
+            {
+                TextClass::Free => None,
+                TextClass::Name => Some(text.trim().into()),
+                TextClass::Color => color(text.trim()).map(Into::into),
+            },
+            (Kind::Text { .. }, _) => None,
+            (Kind::Boolean, Value::String(text)) => {
+                text.trim().to_lowercase().parse::<bool>().ok().map(Into::into)
+            }
+            (Kind::Number { .. }, Value::String(text)) => {
+                let number = Value::Number(Number::from_f64(text.trim().parse().ok()?)?);
+                self.mend(&number).or(Some(number))
+            }
+            (Kind::Number { whole: true, .. }, Value::Number(number)) if number.is_f64() => {
+                number.as_f64().filter(|n| n.fract() == 0.0).map(|n| (n as i64).into())
+            }
+            (_, Value::String(text)) => {
+                let parsed: Value = serde_json::from_str(text).ok()?;
+                (parsed.is_object() || parsed.is_array())
+                    .then(|| self.mend(&parsed).unwrap_or(parsed))
+            }
+            (Kind::List { min: 3, max: Some(3), .. }, Value::Object(axes)) if axes.len() == 3 => {
+                AXES.iter().map(|axis| axes.get(*axis).cloned()).collect()
+            }
+            (Kind::Record(fields), Value::Array(items)) if fields.keys().eq(AXES) => {
+                (items.len() == 3).then(|| AXES.into_iter().zip(items.iter().cloned()).collect())
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether `value` is a model's way of leaving an optional field out.
+    fn is_left_out(&self, value: &Value) -> bool {
+        match (&self.kind, value) {
+            (_, Value::Null) => !self.removable,
+            (Kind::Text { rule: None, .. } | Kind::Any | Kind::Either(_), _) => false,
+            (_, Value::String(text)) if text.trim().is_empty() => true,
+            (Kind::Text { rule: Some(Rule { class: TextClass::Free, .. }), .. }, _) => false,
+            _ => *value == "null",
+        }
+    }
+}
+
+fn coerce_record(fields: &Fields, entries: &mut Map<String, Value>) {
+    entries.retain(|name, value| match fields.get(name) {
+        Some(field) if field.removable && *value == "null" => {
+            *value = Value::Null;
+            true
+        }
+        Some(field) => field.required || !field.is_left_out(value),
+        // The schema for models lists the fields of all commands together, and some models fill
+        // in each one. An empty value for a field that does not apply says nothing.
+        None => !(value.is_null() || *value == ""),
+    });
+    if fields.contains_key(PAYLOAD) {
+        entries.entry(PAYLOAD).or_insert_with(|| Map::new().into());
+    }
+    for (name, value) in entries {
+        if let Some(field) = fields.get(name) {
+            field.coerce(value);
+        }
+    }
+}
+
+fn word<'a>(given: &str, words: impl IntoIterator<Item = &'a String>) -> Option<&'a String> {
+    words.into_iter().find(|word| word.eq_ignore_ascii_case(given.trim()))
+}
+
+fn color(text: &str) -> Option<String> {
+    // The parser takes bare hex digits too, which would make colours of "bad" and "100".
+    let ambiguous = text.len() != 6 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let color = csscolorparser::parse(text).ok().filter(|color| !ambiguous && color.a == 1.0)?;
+    Some(color.to_css_hex())
+}
