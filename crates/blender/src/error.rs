@@ -2,7 +2,7 @@
 
 use std::{io, path::Path};
 
-use ngram_protocol::value::ProjectId;
+use ngram_protocol::value::{OptionConflict, ProjectId};
 use serde::{Deserialize, Serialize};
 
 use crate::setup::SetupError;
@@ -88,6 +88,12 @@ impl Error {
             | Self::UnknownArtifact(_)
             | Self::Storage(_) => None,
         }
+    }
+}
+
+impl From<OptionConflict> for Error {
+    fn from(OptionConflict { option, reason }: OptionConflict) -> Self {
+        Self::Options { option: option.into(), reason: reason.into() }
     }
 }
 

@@ -12,10 +12,6 @@ from typing import Any, BinaryIO
 Message = dict[str, Any]
 
 
-class Refused(ValueError):
-    """The host turned down what a script asked for, and says why."""
-
-
 class Channel:
     def __init__(self, requests: BinaryIO, replies: BinaryIO, marker: str) -> None:
         self._requests = requests
@@ -38,23 +34,23 @@ class Channel:
     def ask(self, question: str, /, **fields: object) -> Any:
         """Put a question to the host in the middle of a job, and wait for the answer."""
         if threading.get_ident() != self._thread:
-            raise Refused("publish() and render_view() work only on the script's own thread")
-        self._send(question, fields)
+            raise ValueError("publish() and render_view() work only on the script's own thread")
+        self._send({"question": {question: fields}})
         answer = self.receive()
         if "Err" in answer:
-            raise Refused(answer["Err"])
+            raise ValueError(answer["Err"])
         return answer["Ok"]
 
     def conclude(self, outcome: str, /, **fields: object) -> None:
         """End a request. The marker tells the host that it has read the whole log."""
         _flush()
-        self._send(outcome, fields)
+        self._send({"outcome": {outcome: fields}})
         os.write(self._log, self._marker)
 
-    def _send(self, kind: str, fields: Message) -> None:
+    def _send(self, message: Message) -> None:
         if os.getpid() != self._process:
             os._exit(0)  # A child that a script forked does not speak for the worker.
-        line = json.dumps({kind: fields}, ensure_ascii=False, allow_nan=False)
+        line = json.dumps(message, ensure_ascii=False, allow_nan=False)
         self._replies.write(line.encode(errors="replace") + b"\n")
         self._replies.flush()
 

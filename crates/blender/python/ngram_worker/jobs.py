@@ -8,7 +8,7 @@ import bpy
 from mathutils import Vector
 
 from . import diagnosis, publishing, rendering, scene
-from .channel import Channel, Message, Refused, quiet
+from .channel import Channel, Message, quiet
 
 
 class Worker:
@@ -54,7 +54,7 @@ def _plain(name: str, option: object) -> object:
     try:
         return json.loads(_encode(list(option) if isinstance(option, Vector) else option))
     except (TypeError, ValueError) as error:
-        raise Refused(f"{name}: {error}") from None
+        raise ValueError(f"{name}: {error}") from None
 
 
 def _encode(value: object) -> str:
@@ -64,7 +64,6 @@ def _encode(value: object) -> str:
 def serve(requests: BinaryIO, replies: BinaryIO, marker: str) -> None:
     channel = Channel(requests, replies, marker)
     worker = Worker(channel)
-    channel.conclude("done", json=_encode(bpy.app.version_string))
     while True:
         ((method, arguments),) = channel.receive().items()
         try:

@@ -42,7 +42,10 @@ def _render(plan: Message, changes: scene.Changes) -> None:
 
     images = set(bpy.data.images)
     changes.callback(lambda: bpy.data.batch_remove(set(bpy.data.images) - images))
-    bpy.ops.render.render(write_still=True, scene=stage.name)
+    bpy.ops.render.render(scene=stage.name)
+    # Unlike the scene's output path, this one is taken literally: `{` and `#` mean nothing.
+    picture = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
+    picture.save_render(plan["path"], scene=stage)
 
 
 def _place(data: Any, pose: Message | None, stage: Any, changes: scene.Changes) -> Any:
@@ -57,7 +60,9 @@ def _camera(plan: Message, objects: dict[str, Any], stage: Any, changes: scene.C
     authored = objects.get(plan["authored"])
     lens = authored.data.copy() if authored else bpy.data.cameras.new("Review camera")
     changes.create(bpy.data.cameras, lens).animation_data_clear()
-    _assign(lens, plan["settings"])
+    for name, value in plan["settings"].items():
+        if value is not None:
+            setattr(lens, name, value)
     camera = _place(lens, plan["pose"], stage, changes)
     if authored and not plan["pose"]:
         camera.matrix_world = authored.matrix_world
@@ -98,8 +103,7 @@ def _configure(plan: Message, stage: Any) -> None:
     render.pixel_aspect_x = render.pixel_aspect_y = 1
     render.film_transparent = render.use_compositing = render.use_sequencer = False
     render.use_stamp = render.use_border = render.use_multiview = False
-    render.use_persistent_data = render.use_file_extension = False
-    render.filepath = plan["path"]
+    render.use_persistent_data = False
 
     cycles.samples, cycles.use_layer_samples = plan["samples"], "IGNORE"
     cycles.use_adaptive_sampling, cycles.adaptive_threshold = True, 0.03
@@ -111,9 +115,3 @@ def _configure(plan: Message, stage: Any) -> None:
     if hasattr(output, "media_type"):  # Since Blender 5.0 it limits the choice of formats.
         output.media_type = "IMAGE"
     output.file_format, output.color_mode, output.quality = "JPEG", "RGB", 90
-
-
-def _assign(owner: Any, settings: Message) -> None:
-    for name, value in settings.items():
-        if value is not None:
-            setattr(owner, name, value)

@@ -61,6 +61,9 @@ pub struct Snapshot {
     pub published_at: f64,
     /// The size of its GLB.
     pub bytes: u64,
+    /// Whether that GLB has nothing to show.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub empty: bool,
     /// How many objects the scene has.
     pub object_count: u64,
     /// The axes and units, in words.
@@ -95,6 +98,9 @@ pub struct RenderRecord {
     pub source_revision: u64,
     /// Always `blender-render`.
     pub source: String,
+    /// What drew it, in words. The project's own choice of engine is neither used nor changed.
+    #[serde(default)]
+    pub engine: String,
     /// Its lights and materials.
     pub style: RenderStyle,
     /// Its projection.

@@ -1,0 +1,125 @@
+//! The course of one job: get a Blender, get a worker, do the task, say how it went.
+
+use std::{sync::Arc, time::Duration};
+
+use ngram_protocol::blender::{RenderRecord, State};
+use serde_json::Value;
+
+use super::{dialogue::Dialogue, ledger::Claim, pool::Pool};
+use crate::{
+    Event, Task,
+    failure::Failure,
+    setup::{Blender, Source},
+    store::Project,
+    worker::{Worker, message::Request},
+};
+
+const RESULT_BYTES: usize = 32_000;
+
+pub(super) struct Run {
+    pub(super) pool: Arc<Pool>,
+    pub(super) project: Arc<Project>,
+    pub(super) claim: Claim,
+    pub(super) task: Task,
+    pub(super) timeout: Duration,
+}
+
+impl Run {
+    pub(super) async fn finish(self, source: Source) {
+        let record = &self.claim.record;
+        self.claim.announce(Event::Started { job_id: record.id.clone() });
+        let verdict = match record.stop.run_until_cancelled(self.attempt(source)).await {
+            None => State::Stopped,
+            Some(Ok((result, renders))) => {
+                let mut progress = record.progress.lock();
+                (progress.result, progress.renders) = (result, renders);
+                State::Ready
+            }
+            Some(Err(failure)) => {
+                let error = failure.explain(self.project.latest(), self.is_harmless(&failure));
+                tracing::debug!(project = %self.project.id, %error, "a Blender job failed");
+                record.progress.lock().error = Some(error);
+                State::Failed
+            }
+        };
+        self.claim.end(verdict);
+    }
+
+    /// The time that an installation takes does not count against the job.
+    async fn attempt(&self, source: Source) -> Result<(Value, Vec<RenderRecord>), Failure> {
+        let blender = source.obtain(&|step| self.claim.announce(Event::Installing(step))).await?;
+        self.claim.record.progress.lock().executable = Some(blender.path.clone());
+        let work = tokio::time::timeout(self.timeout, self.work(blender));
+        work.await.unwrap_or(Err(Failure::TimedOut(self.timeout)))
+    }
+
+    /// The worker lives in this future, so every way out but one kills it.
+    async fn work(&self, blender: Blender) -> Result<(Value, Vec<RenderRecord>), Failure> {
+        let (_seat, idle) = self.pool.seat(&self.project.id).await;
+        let current = idle.and_then(|mut worker| {
+            let fits = worker.blender == blender && worker.revision == self.project.latest();
+            (fits && worker.is_alive()).then_some(worker)
+        });
+        let mut dialogue = match current {
+            Some(worker) => Dialogue::new(&self.project, &self.claim, worker),
+            None => self.open(blender).await?,
+        };
+        let outcome = self.perform(&mut dialogue).await;
+        if outcome.as_ref().err().is_none_or(|failure| self.is_harmless(failure)) {
+            self.pool.park(self.project.id.clone(), dialogue.worker);
+        }
+        Ok((outcome?, dialogue.renders))
+    }
+
+    async fn open(&self, blender: Blender) -> Result<Dialogue<'_>, Failure> {
+        let Self { project, claim, .. } = self;
+        let log = &claim.record.log;
+        if claim.follows_unpublished_edits {
+            log.lock().push(b"[Blender was restarted: edits that were not published are gone]\n");
+        }
+        let scratch = project.fresh_scratch().await?;
+        let mut worker = Worker::start(blender, &project.folder, &scratch, log).await?;
+        worker.revision = project.latest();
+
+        let mut dialogue = Dialogue::new(project, claim, worker);
+        let (blend, working_copy) = (project.checkpoint(), project.working_copy());
+        let file = blend.clone().unwrap_or_else(|| working_copy.clone());
+        match dialogue.request(Request::Open { blend, working_copy }).await {
+            Ok(_) => Ok(dialogue),
+            Err(Failure::Raised { exception, version }) => {
+                Err(Failure::Unopenable { file, reason: exception.summary, version })
+            }
+            Err(failure) => Err(failure),
+        }
+    }
+
+    async fn perform(&self, dialogue: &mut Dialogue<'_>) -> Result<Value, Failure> {
+        let (result, publish) = match &self.task {
+            Task::Script { source, publish } => {
+                (parse_result(&dialogue.request(Request::Run { source }).await?)?, *publish)
+            }
+            Task::Publish => (Value::Null, true),
+            Task::Render(options) => {
+                let record = dialogue.request(Request::RenderView(options)).await?;
+                (serde_json::from_str(&record).map_err(Failure::Garbled)?, false)
+            }
+        };
+        if publish {
+            dialogue.request(Request::Publish {}).await?;
+        }
+        Ok(result)
+    }
+
+    /// A render undoes its own changes, so its worker, and what is unpublished there, can stay.
+    fn is_harmless(&self, failure: &Failure) -> bool {
+        matches!((&self.task, failure), (Task::Render(_), Failure::Raised { .. }))
+    }
+}
+
+fn parse_result(json: &str) -> Result<Value, Failure> {
+    if json.len() > RESULT_BYTES {
+        let excess = format!("it takes {} bytes, and the limit is {RESULT_BYTES}", json.len());
+        return Err(Failure::Result(excess));
+    }
+    serde_json::from_str(json).map_err(|error| Failure::Result(error.to_string()))
+}

@@ -1,0 +1,200 @@
+//! The execution host that runs Blender on this machine.
+
+mod dialogue;
+mod job;
+mod ledger;
+mod pool;
+
+use std::{
+    collections::HashMap,
+    fmt,
+    path::{self, PathBuf},
+    sync::Arc,
+};
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use futures::FutureExt;
+use ngram_protocol::{
+    blender::{Discover, State, Status, Stop},
+    value::{NonBlank, ProjectId},
+};
+use parking_lot::Mutex;
+use tokio::sync::broadcast::{self, error::RecvError};
+
+use crate::{
+    Artifact, Capabilities, Error, Event, ExecutionHost, Job, NewProject, Observer, Task,
+    setup::{Blender, Setup, Source},
+    store::{Store, now, random_id},
+};
+use job::Run;
+use ledger::{Ledger, Ticket};
+use pool::Pool;
+pub use pool::WorkerLimits;
+
+/// Keeps projects in a folder, and runs a Blender process for each that is in use.
+///
+/// Dropping it kills those processes. It needs a Tokio runtime with I/O and time enabled.
+pub struct LocalHost {
+    store: Store,
+    setup: Setup,
+    pool: Arc<Pool>,
+    ledgers: Mutex<HashMap<ProjectId, Arc<Ledger>>>,
+    /// What each executable, or none, has led to. Finding out again would mean starting it.
+    located: Mutex<HashMap<Option<PathBuf>, Blender>>,
+}
+
+impl LocalHost {
+    /// A host for the projects in `folder`. Touches no file and starts nothing.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        let folder = folder.into();
+        Self {
+            store: Store { root: path::absolute(&folder).unwrap_or(folder) },
+            setup: Setup::from_env(),
+            pool: Arc::new(Pool::new(WorkerLimits::default())),
+            ledgers: Mutex::default(),
+            located: Mutex::default(),
+        }
+    }
+
+    /// Looks for Blender as `setup` says, instead of as the environment does.
+    #[must_use]
+    pub fn with_setup(self, setup: Setup) -> Self {
+        Self { setup, ..self }
+    }
+
+    /// Keeps more or fewer workers than the default.
+    #[must_use]
+    pub fn with_limits(self, limits: WorkerLimits) -> Self {
+        Self { pool: Arc::new(Pool::new(limits)), ..self }
+    }
+
+    fn ledger(&self, id: &ProjectId) -> Result<Arc<Ledger>, Error> {
+        let mut ledgers = self.ledgers.lock();
+        if let Some(ledger) = ledgers.get(id).filter(|ledger| ledger.project.exists()) {
+            return Ok(ledger.clone());
+        }
+        // If the project was known, its folder has been deleted since.
+        ledgers.remove(id);
+        self.pool.take(id);
+        let ledger = Arc::new(Ledger::new(self.store.open(id)?));
+        ledgers.insert(id.clone(), ledger.clone());
+        Ok(ledger)
+    }
+
+    fn setup_for(&self, executable: Option<&NonBlank<4096>>) -> Setup {
+        let named = executable.map(|name| PathBuf::from(&**name));
+        Setup { executable: named.or_else(|| self.setup.executable.clone()), ..self.setup.clone() }
+    }
+
+    async fn locate(&self, executable: Option<&NonBlank<4096>>) -> Result<Source, Error> {
+        let setup = self.setup_for(executable);
+        let known = self.located.lock().get(&setup.executable).cloned();
+        if let Some(blender) = known.filter(|blender| blender.path.exists()) {
+            return Ok(Source::Ready(blender));
+        }
+        let refusal = if executable.is_some() { Error::Executable } else { Error::Unavailable };
+        let source = setup.locate(&mut Vec::new()).await.map_err(refusal)?;
+        if let Source::Ready(blender) = &source {
+            self.located.lock().insert(setup.executable, blender.clone());
+        }
+        Ok(source)
+    }
+}
+
+#[async_trait]
+impl ExecutionHost for LocalHost {
+    async fn capabilities(&self, request: Discover) -> Result<Capabilities, Error> {
+        let setup = self.setup_for(request.executable.as_ref()).survey().await;
+        Ok(Capabilities { setup, workspace: self.store.root.clone() })
+    }
+
+    async fn create(&self, project: NewProject) -> Result<Status, Error> {
+        let NewProject { project_id, name, blend } = project;
+        let made_up = || random_id()[..16].parse().expect("hex digits are a valid id");
+        let id = project_id.unwrap_or_else(made_up);
+        // Forgets a project of the same id whose folder has been deleted.
+        if self.ledger(&id).is_ok() {
+            return Err(Error::ProjectExists(id));
+        }
+        self.store.create(&id, name.as_deref().unwrap_or("Untitled"), blend).await?;
+        self.status(&id).await
+    }
+
+    async fn run(&self, job: Job, observer: &dyn Observer) -> Result<Status, Error> {
+        let Job { options, task } = job;
+        let ledger = self.ledger(&options.project_id)?;
+        if let Task::Render(render) = &task {
+            render.check()?;
+        }
+        let source = self.locate(options.executable.as_ref()).await?;
+
+        let timeout = options.timeout();
+        let id = options.request_id.map_or_else(random_id, String::from);
+        let Ticket { record, live } = ledger.admit(id, task, |task, claim| {
+            let (pool, project) = (self.pool.clone(), ledger.project.clone());
+            Run { pool, project, claim, task, timeout }.finish(source).boxed()
+        })?;
+        if let Some((work, events)) = live {
+            tokio::join!(work, relay(events, observer));
+        }
+        ledger.status_of(Some(&record))
+    }
+
+    async fn status(&self, project: &ProjectId) -> Result<Status, Error> {
+        self.ledger(project)?.status()
+    }
+
+    async fn projects(&self) -> Result<Vec<Status>, Error> {
+        let status = |id| {
+            let status = self.ledger(&id).and_then(|ledger| ledger.status());
+            status.unwrap_or_else(|error| unreadable(id, &error))
+        };
+        Ok(self.store.ids()?.into_iter().map(status).collect())
+    }
+
+    async fn stop(&self, Stop { project_id, request_id }: Stop) -> Result<Status, Error> {
+        let ledger = self.ledger(&project_id)?;
+        ledger.stop(request_id.as_deref(), || drop(self.pool.take(&project_id))).await;
+        ledger.status()
+    }
+
+    async fn fetch(&self, project: &ProjectId, artifact: Artifact) -> Result<Bytes, Error> {
+        self.ledger(project)?.project.fetch(artifact).await
+    }
+}
+
+impl fmt::Debug for LocalHost {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LocalHost").field("folder", &self.store.root).finish_non_exhaustive()
+    }
+}
+
+/// Ends when the job has ended and its last event has been heard.
+async fn relay(mut events: broadcast::Receiver<Event>, observer: &dyn Observer) {
+    loop {
+        match events.recv().await {
+            Ok(event) => observer.notify(event).await,
+            Err(RecvError::Lagged(_)) => {}
+            Err(RecvError::Closed) => return,
+        }
+    }
+}
+
+/// Stands in a listing for a project that cannot be read, so that it does not hide the others.
+fn unreadable(id: ProjectId, error: &Error) -> Status {
+    Status {
+        name: id.to_string(),
+        project_id: id,
+        executable: None,
+        state: State::Failed,
+        job_id: None,
+        error: Some(error.to_string()),
+        output: String::new(),
+        result: serde_json::Value::Null,
+        renders: Vec::new(),
+        snapshot: None,
+        updated: now(),
+        project_file: None,
+    }
+}

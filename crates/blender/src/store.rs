@@ -1,0 +1,295 @@
+//! Projects on disk.
+//!
+//! ```text
+//! <project>/project.json          its name and the format's version
+//!           source.blend          the file that it was made from, if any
+//!           revisions/<n>/        preview.glb, project.blend, snapshot.json
+//!           renders/<id>/         view.jpg, render.json
+//!           working.blend         what Blender takes to be the current file
+//!           .scratch/             drafts and Blender's temporary files
+//! ```
+//!
+//! A project, a revision or a render is written in a folder of another name, synced and renamed.
+//! So whatever exists is complete, and revisions are numbered without gaps.
+
+use std::{
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicU64, Ordering},
+    time::SystemTime,
+};
+
+use bytes::Bytes;
+use ngram_protocol::{
+    blender::{PROTOCOL, RenderRecord, Snapshot},
+    nearest,
+    value::ProjectId,
+};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use uuid::Uuid;
+
+use crate::{Artifact, Error, error::At, lock::FileLock, process::sync_folder};
+
+pub(crate) const PREVIEW: &str = "preview.glb";
+pub(crate) const BLEND: &str = "project.blend";
+pub(crate) const PICTURE: &str = "view.jpg";
+const MANIFEST: &str = "project.json";
+const SOURCE: &str = "source.blend";
+const SNAPSHOT: &str = "snapshot.json";
+const REVISIONS: &str = "revisions";
+const RENDERS: &str = "renders";
+const SCRATCH: &str = ".scratch";
+
+/// How a `.blend` file starts: plain, or compressed with Zstandard or gzip.
+const BLEND_MAGIC: [&[u8]; 3] = [b"BLENDER", b"\x28\xb5\x2f\xfd", b"\x1f\x8b"];
+/// The largest file that is read into memory.
+const FETCH_BYTES: u64 = 512 << 20;
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Manifest {
+    protocol: String,
+    name: String,
+    created_at: f64,
+}
+
+/// The folder of all projects.
+#[derive(Debug)]
+pub(crate) struct Store {
+    pub(crate) root: PathBuf,
+}
+
+impl Store {
+    pub(crate) async fn create(
+        &self,
+        id: &ProjectId,
+        name: &str,
+        blend: Option<Bytes>,
+    ) -> Result<(), Error> {
+        if blend.as_ref().is_some_and(|file| !BLEND_MAGIC.iter().any(|it| file.starts_with(it))) {
+            return Err(Error::NotBlend);
+        }
+        let folder = self.root.join(id.as_str());
+        let draft = Draft::new(self.root.join(format!(".new-{}", random_id()))).await?;
+        if let Some(blend) = blend {
+            draft.write(SOURCE, blend).await?;
+        }
+        let manifest = Manifest { protocol: PROTOCOL.into(), name: name.into(), created_at: now() };
+        draft.write_json(MANIFEST, &manifest).await?;
+        draft
+            .commit(&folder)
+            .await
+            .map_err(|error| if folder.exists() { Error::ProjectExists(id.clone()) } else { error })
+    }
+
+    pub(crate) fn ids(&self) -> Result<Vec<ProjectId>, Error> {
+        let mut ids: Vec<ProjectId> = names_in(&self.root)?;
+        ids.retain(|id| self.root.join(id.as_str()).join(MANIFEST).exists());
+        ids.sort();
+        Ok(ids)
+    }
+
+    pub(crate) fn open(&self, id: &ProjectId) -> Result<Project, Error> {
+        let folder = self.root.join(id.as_str());
+        let path = folder.join(MANIFEST);
+        if !path.try_exists().at(&path)? {
+            let ids = self.ids()?;
+            let nearest = nearest(id, ids.iter().map(ProjectId::as_str)).map(Into::into);
+            return Err(Error::UnknownProject { id: id.clone(), nearest });
+        }
+        let Manifest { protocol, name, created_at } = read_json(&path)?;
+        if protocol != PROTOCOL {
+            return Err(Error::Storage(format!(
+                "{} has the format {protocol}, and this version reads {PROTOCOL}. It is untouched.",
+                path.display()
+            )));
+        }
+        let seen = names_in(&folder.join(REVISIONS))?.into_iter().max().unwrap_or(0);
+        Ok(Project { id: id.clone(), name, created_at, folder, seen: AtomicU64::new(seen) })
+    }
+}
+
+/// One project's folder.
+#[derive(Debug)]
+pub(crate) struct Project {
+    pub(crate) id: ProjectId,
+    pub(crate) name: String,
+    pub(crate) created_at: f64,
+    pub(crate) folder: PathBuf,
+    /// A revision known to exist, from which to look for later ones.
+    seen: AtomicU64,
+}
+
+impl Project {
+    pub(crate) fn exists(&self) -> bool {
+        self.folder.join(MANIFEST).exists()
+    }
+
+    /// Keeps other processes from running a job. `None` if one of them is.
+    pub(crate) fn try_lock(&self) -> Result<Option<FileLock>, Error> {
+        let path = self.folder.join(".lock");
+        FileLock::try_acquire(&path).at(&path)
+    }
+
+    /// The number of the latest revision, whichever process made it, or 0.
+    pub(crate) fn latest(&self) -> u64 {
+        let seen = self.seen.load(Ordering::Relaxed);
+        let later = (seen..u64::MAX).take_while(|n| self.revision(n + 1).exists());
+        let latest = seen + later.count() as u64;
+        self.seen.fetch_max(latest, Ordering::Relaxed);
+        latest
+    }
+
+    pub(crate) fn snapshot(&self) -> Result<Option<Snapshot>, Error> {
+        match self.latest() {
+            0 => Ok(None),
+            latest => read_json(&self.revision(latest).join(SNAPSHOT)).map(Some),
+        }
+    }
+
+    /// The file that a new worker opens.
+    pub(crate) fn checkpoint(&self) -> Option<PathBuf> {
+        match self.latest() {
+            0 => Some(self.folder.join(SOURCE)).filter(|source| source.exists()),
+            latest => Some(self.blend(latest)),
+        }
+    }
+
+    pub(crate) fn blend(&self, revision: u64) -> PathBuf {
+        self.revision(revision).join(BLEND)
+    }
+
+    pub(crate) fn working_copy(&self) -> PathBuf {
+        self.folder.join("working.blend")
+    }
+
+    /// A folder for a new worker's temporary files, cleared of what killed workers left behind.
+    pub(crate) async fn fresh_scratch(&self) -> Result<PathBuf, Error> {
+        let scratch = self.folder.join(SCRATCH);
+        in_background(scratch.clone(), |scratch| {
+            let _ = fs::remove_dir_all(scratch);
+            fs::create_dir_all(scratch)
+        })
+        .await?;
+        Ok(scratch)
+    }
+
+    /// As deep as a revision's folder, so that relative paths in a `.blend` survive the rename.
+    pub(crate) async fn draft(&self) -> Result<Draft, Error> {
+        Draft::new(self.folder.join(SCRATCH).join(random_id())).await
+    }
+
+    pub(crate) async fn add_revision(&self, draft: Draft, it: &Snapshot) -> Result<(), Error> {
+        draft.write_json(SNAPSHOT, it).await?;
+        draft.commit(&self.revision(it.revision)).await
+    }
+
+    pub(crate) async fn add_render(&self, draft: Draft, it: &RenderRecord) -> Result<(), Error> {
+        draft.write_json("render.json", it).await?;
+        draft.commit(&self.folder.join(RENDERS).join(&it.render_id)).await
+    }
+
+    pub(crate) async fn fetch(&self, artifact: Artifact) -> Result<Bytes, Error> {
+        let (path, what) = match artifact {
+            Artifact::Preview(n) => (Some(self.revision(n).join(PREVIEW)), format!("revision {n}")),
+            Artifact::Blend(n) => (Some(self.blend(n)), format!("revision {n}")),
+            Artifact::Render(id) => {
+                let folder = Uuid::try_parse(&id).ok().map(|id| id.simple().to_string());
+                let path = folder.map(|name| self.folder.join(RENDERS).join(name).join(PICTURE));
+                (path, format!("render {id:?}"))
+            }
+        };
+        let path = path.filter(|path| path.exists()).ok_or(Error::UnknownArtifact(what))?;
+        if path.metadata().at(&path)?.len() > FETCH_BYTES {
+            let (path, limit) = (path.display(), FETCH_BYTES >> 20);
+            return Err(Error::Storage(format!("{path} is over {limit} MiB; copy it from there")));
+        }
+        tokio::fs::read(&path).await.at(&path).map(Bytes::from)
+    }
+
+    fn revision(&self, number: u64) -> PathBuf {
+        self.folder.join(REVISIONS).join(number.to_string())
+    }
+}
+
+/// A folder that is being filled. It is removed unless it is committed.
+#[derive(Debug)]
+pub(crate) struct Draft(PathBuf);
+
+impl Draft {
+    async fn new(folder: PathBuf) -> Result<Self, Error> {
+        tokio::fs::create_dir_all(&folder).await.at(&folder)?;
+        Ok(Self(folder))
+    }
+
+    pub(crate) fn file(&self, name: &str) -> PathBuf {
+        self.0.join(name)
+    }
+
+    async fn write(&self, name: &str, content: Bytes) -> Result<(), Error> {
+        in_background(self.file(name), move |path| fs::write(path, content)).await
+    }
+
+    async fn write_json(&self, name: &str, value: &impl Serialize) -> Result<(), Error> {
+        let json = serde_json::to_vec(value).map_err(io::Error::from).at(&self.file(name))?;
+        self.write(name, json.into()).await
+    }
+
+    /// Fails if `target` has anything in it.
+    async fn commit(self, target: &Path) -> Result<(), Error> {
+        let parent = target.parent().unwrap_or(target);
+        in_background(self.0.clone(), |folder| {
+            for file in fs::read_dir(folder)? {
+                File::options().write(true).open(file?.path())?.sync_all()?;
+            }
+            sync_folder(folder)
+        })
+        .await?;
+        if !parent.exists() {
+            fs::create_dir(parent).at(parent)?;
+            in_background(parent.join(".."), sync_folder).await?;
+        }
+        // Not in the background, where it could happen after the job had been cancelled.
+        fs::rename(&self.0, target).at(target)?;
+        in_background(parent.into(), sync_folder).await
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.0);
+    }
+}
+
+/// 32 hex digits.
+pub(crate) fn random_id() -> String {
+    Uuid::new_v4().simple().to_string()
+}
+
+/// Unix seconds.
+pub(crate) fn now() -> f64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
+}
+
+async fn in_background(
+    path: PathBuf,
+    work: impl FnOnce(&Path) -> io::Result<()> + Send + 'static,
+) -> Result<(), Error> {
+    let task = tokio::task::spawn_blocking(move || work(&path).at(&path));
+    task.await.map_err(|error| Error::Storage(error.to_string()))?
+}
+
+/// The names in a folder that parse as a `T`. A folder that does not exist has none.
+fn names_in<T: std::str::FromStr>(folder: &Path) -> Result<Vec<T>, Error> {
+    match fs::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        entries => {
+            let names = entries.at(folder)?.flatten().map(|entry| entry.file_name());
+            Ok(names.filter_map(|name| name.to_str()?.parse().ok()).collect())
+        }
+    }
+}
+
+fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
+    serde_json::from_slice(&fs::read(path).at(path)?).map_err(io::Error::from).at(path)
+}
