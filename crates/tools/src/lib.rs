@@ -19,13 +19,17 @@
 
 pub mod arguments;
 mod catalog;
+mod group;
 mod result;
+mod selection;
 mod shape;
 mod tool;
 mod toolbox;
 
 pub use catalog::{Call, TOOLS, find};
+pub use group::{Group, UnknownGroup};
 pub use ngram_protocol::wire::{Failure, FailureCode};
 pub use result::{Image, ImageFormat, Status, ToolResult};
-pub use tool::{Dialect, Group, Tool};
+pub use selection::Selection;
+pub use tool::{Dialect, Effect, Reach, Tool};
 pub use toolbox::{Caller, Progress, Toolbox};

@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use jsonschema::Validator;
 use ngram_protocol::wire::{Failure, FailureCode};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::shape::Shape;
+use crate::{Group, shape::Shape};
 
 /// A tool that a model can call.
 pub struct Tool {
@@ -15,28 +15,34 @@ pub struct Tool {
     pub name: &'static str,
     /// What it is about.
     pub group: Group,
+    /// The most that it can do.
+    pub effect: Effect,
+    /// How far it can reach.
+    pub reach: Reach,
     /// The arguments of a small, valid call, as JSON.
     pub example: &'static str,
     pub(crate) shape: &'static LazyLock<Shape>,
     pub(crate) validator: &'static LazyLock<Validator>,
 }
 
-/// What a tool is about.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Group {
-    /// Building the world and looking at it.
-    World,
-    /// Modelling in Blender.
-    Blender,
-    /// Entities with grips and behaviour.
-    Figments,
-    /// Quick objects and labels.
-    Objects,
-    /// The agent's body.
-    Body,
-    /// Panels and media.
-    Panels,
+/// The most that a call of a tool can do, whichever command it names.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    /// It changes nothing.
+    ReadOnly,
+    /// It adds or moves things, and loses none.
+    Additive,
+    /// It may replace or remove something.
+    Destructive,
+}
+
+/// How far a call of a tool can reach.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// No further than the world and its surface.
+    Closed,
+    /// To the web, another service or the user's machine.
+    Open,
 }
 
 /// The ways in which APIs want a tool to be declared.
@@ -73,9 +79,12 @@ impl Tool {
             Dialect::Plain => {
                 json!({"name": name, "description": description, "parameters": schema})
             }
-            Dialect::Mcp => {
-                json!({"name": name, "description": description, "inputSchema": schema})
-            }
+            Dialect::Mcp => json!({
+                "name": name,
+                "description": description,
+                "inputSchema": schema,
+                "annotations": self.annotations(),
+            }),
             Dialect::Anthropic => {
                 json!({"name": name, "description": description, "input_schema": schema})
             }
@@ -88,6 +97,16 @@ impl Tool {
                 "strict": false,
             }),
         }
+    }
+
+    /// MCP's hints. It defines `destructiveHint` only for tools that are not read-only.
+    fn annotations(&self) -> Value {
+        let (hint, value) = match self.effect {
+            Effect::ReadOnly => ("readOnlyHint", true),
+            Effect::Additive => ("destructiveHint", false),
+            Effect::Destructive => ("destructiveHint", true),
+        };
+        json!({hint: value, "openWorldHint": self.reach == Reach::Open})
     }
 
     /// Its section of the reference, in Markdown.
