@@ -6,7 +6,7 @@ from math import copysign, sin, tau
 import bpy
 
 # Each rune is a few strokes through (x, y) points, in a cell from (-1, -2) to (1, 2).
-RUNES = [
+RUNES: list[list[list[tuple[float, float]]]] = [
     [[(-1, -2), (-1, 2)], [(-1, -0.5), (1, 1)], [(-1, 0.8), (0.6, 2)]],
     [[(-1, -2), (-1, 2), (1, 1), (-1, 0), (1, -2)]],
     [[(-1, -2), (-1, 2), (1, -2), (1, 2), (-1, -2)]],
@@ -31,7 +31,7 @@ ember.use_nodes = True
 inputs = ember.node_tree.nodes["Principled BSDF"].inputs
 inputs["Base Color"].default_value = (0, 0, 0, 1)
 inputs["Emission Color"].default_value = (1, 0.3, 0.02, 1)
-inputs["Emission Strength"].default_value = 3.5
+inputs["Emission Strength"].default_value = 2
 
 # Lay the runes in the groove, on both sides.
 strokes = bpy.data.curves.new("Runes", "CURVE")

@@ -110,5 +110,4 @@ camera = bpy.context.object
 camera.name, camera.data.lens = "Portrait", 55
 camera.rotation_euler = (Vector((0, 0, 0.53)) - camera.location).to_track_quat("-Z", "Y").to_euler()
 camera.rotation_euler.rotate_axis("Z", radians(45))
-look = bpy.context.scene.view_settings
-look.view_transform, look.exposure = "Khronos PBR Neutral", -1
+bpy.context.scene.view_settings.view_transform = "Khronos PBR Neutral"

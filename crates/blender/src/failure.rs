@@ -7,6 +7,7 @@ use ngram_protocol::did_you_mean;
 use crate::{
     Error,
     setup::{SetupError, Version},
+    store::Project,
     worker::message::{Call, Exception, Lookup},
 };
 
@@ -42,20 +43,23 @@ pub(crate) enum Failure {
 }
 
 impl Failure {
-    /// The cause, and then what has become of a project whose latest revision is `latest`.
-    pub(crate) fn explain(&self, latest: u64, worker_survives: bool) -> String {
-        let place = match latest {
+    /// The cause, and then what has become of the project.
+    pub(crate) fn explain(&self, project: &Project, worker_survives: bool) -> String {
+        let mut place = match project.latest() {
             0 => "as it was created, with no revision yet".into(),
             latest => format!("at revision {latest}"),
         };
+        if project.unpublished().exists() {
+            place.push_str(", plus the unpublished edits of earlier jobs");
+        }
         let aftermath = match self {
             Self::Setup(_) | Self::Unopenable { .. } => {
                 format!("Nothing ran. The project is {place}.")
             }
             _ if worker_survives => "The project is unchanged.".into(),
             _ => format!(
-                "The project is {place}. Unpublished edits, including those of the script's earlier \
-                 lines, were not kept, and variables are cleared."
+                "The project is {place}. What this job had not published, the script's earlier \
+                 lines included, was not kept, and variables are cleared."
             ),
         };
         format!("{}\n{aftermath}", self.to_string().trim_end())

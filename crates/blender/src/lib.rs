@@ -5,7 +5,8 @@
 //!
 //! Invariants:
 //! - A revision is on disk, synced, before anyone hears of it, and never changes afterwards.
-//! - A script that fails, times out or is cancelled leaves its project at the latest revision.
+//! - A script that fails, times out or is cancelled leaves only the revisions that it published.
+//! - A request id runs at most once in a project, across restarts too.
 //! - No process outlives its job's cancellation, its host or this process, however that ends.
 //! - Replies are pushed over a channel that scripts cannot print to. Nothing polls a worker.
 //! - Limits, defaults, geometry and wording are in Rust. The Python does only what needs `bpy`.
@@ -32,6 +33,7 @@
 //! # Ok(()) }
 //! ```
 
+mod draft;
 mod error;
 mod failure;
 mod host;

@@ -10,11 +10,10 @@ use ngram_protocol::{
 };
 use serde::Serialize;
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
 use crate::{
     failure::alternatives,
-    store::{now, random_id},
+    store::{digest, now, random_id},
     worker::message::Surveyed,
 };
 
@@ -28,10 +27,11 @@ const LEAST_RADIUS: f64 = 0.01;
 const EYE: DVec3 = DVec3::new(0.0, 0.0, 1.6);
 
 /// Key, fill and rim: offset in radii, watts at a radius of one metre, diameter in radii.
+/// Much brighter, and red paint comes out pink and white loses its form.
 const LIGHTS: [(DVec3, f64, f64); 3] = [
-    (DVec3::new(2.0, -3.0, 3.0), 650.0, 3.0),
-    (DVec3::new(-3.0, -1.0, 1.0), 400.0, 2.0),
-    (DVec3::new(0.0, 3.0, 2.0), 800.0, 2.0),
+    (DVec3::new(2.0, -3.0, 3.0), 240.0, 3.0),
+    (DVec3::new(-3.0, -1.0, 1.0), 90.0, 2.0),
+    (DVec3::new(0.0, 3.0, 2.0), 260.0, 2.0),
 ];
 const BACKDROP: Backdrop = Backdrop { color: [0.18, 0.20, 0.25, 1.0], strength: 0.35 };
 const CLAY: Clay = Clay { color: [0.45, 0.47, 0.51, 1.0], roughness: 0.65 };
@@ -43,6 +43,7 @@ pub(crate) struct Shot {
     width: u32,
     height: u32,
     samples: u32,
+    denoising_quality: &'static str,
     hide: Vec<String>,
     reveal: Vec<String>,
     camera: Camera,
@@ -155,6 +156,8 @@ impl Shot {
             width,
             height,
             samples: options.samples(),
+            // The quicker denoiser can darken the edges, which in a sky would show as a seam.
+            denoising_quality: if options.is_panorama() { "HIGH" } else { "BALANCED" },
             hide: names(scene.iter().filter(|object| object.shown).filter(hidden)),
             reveal: names(subjects.iter().copied().filter(|object| !object.shown)),
             camera: Camera {
@@ -199,7 +202,7 @@ impl Shot {
             coordinates: "Blender's: metres, Z up".into(),
             captured_at: now(),
             bytes: jpeg.len() as u64,
-            sha256: format!("{:x}", Sha256::digest(jpeg)),
+            sha256: digest(jpeg),
         }
     }
 }

@@ -5,16 +5,17 @@
 //!           source.blend          the file that it was made from, if any
 //!           revisions/<n>/        preview.glb, project.blend, snapshot.json
 //!           renders/<id>/         view.jpg, render.json
+//!           unpublished/<n>/      project.blend: revision n and later edits that were not published
+//!           jobs/<digest>.json    how the job with a request id ended
 //!           working.blend         what Blender takes to be the current file
 //!           .scratch/             drafts and Blender's temporary files
 //! ```
 //!
-//! A project, a revision or a render is written in a folder of another name, synced and renamed.
-//! So whatever exists is complete, and revisions are numbered without gaps.
+//! Everything is written under another name, synced and renamed. So whatever exists is complete,
+//! and revisions are numbered without gaps.
 
 use std::{
-    fs::{self, File},
-    io,
+    fs, io,
     path::{Path, PathBuf},
     sync::atomic::{AtomicU64, Ordering},
     time::SystemTime,
@@ -27,9 +28,15 @@ use ngram_protocol::{
     value::ProjectId,
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
-use crate::{Artifact, Error, error::At, lock::FileLock, process::sync_folder};
+use crate::{
+    Artifact, Error,
+    draft::{Draft, in_background},
+    error::At,
+    lock::FileLock,
+};
 
 pub(crate) const PREVIEW: &str = "preview.glb";
 pub(crate) const BLEND: &str = "project.blend";
@@ -39,6 +46,8 @@ const SOURCE: &str = "source.blend";
 const SNAPSHOT: &str = "snapshot.json";
 const REVISIONS: &str = "revisions";
 const RENDERS: &str = "renders";
+const UNPUBLISHED: &str = "unpublished";
+const RECEIPT: &str = "receipt.json";
 const SCRATCH: &str = ".scratch";
 
 /// How a `.blend` file starts: plain, or compressed with Zstandard or gzip.
@@ -109,6 +118,13 @@ impl Store {
     }
 }
 
+/// A saved scene, as it was at one time.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Checkpoint {
+    pub(crate) file: PathBuf,
+    modified: Option<SystemTime>,
+}
+
 /// One project's folder.
 #[derive(Debug)]
 pub(crate) struct Project {
@@ -148,11 +164,18 @@ impl Project {
     }
 
     /// The file that a new worker opens.
-    pub(crate) fn checkpoint(&self) -> Option<PathBuf> {
-        match self.latest() {
-            0 => Some(self.folder.join(SOURCE)).filter(|source| source.exists()),
-            latest => Some(self.blend(latest)),
-        }
+    pub(crate) fn checkpoint(&self) -> Option<Checkpoint> {
+        let file = match self.latest() {
+            _ if self.unpublished().exists() => self.unpublished(),
+            0 => Some(self.folder.join(SOURCE)).filter(|source| source.exists())?,
+            latest => self.blend(latest),
+        };
+        Some(Checkpoint { modified: file.metadata().and_then(|it| it.modified()).ok(), file })
+    }
+
+    /// Where edits since the latest revision are kept, if there are any.
+    pub(crate) fn unpublished(&self) -> PathBuf {
+        self.folder.join(UNPUBLISHED).join(self.latest().to_string()).join(BLEND)
     }
 
     pub(crate) fn blend(&self, revision: u64) -> PathBuf {
@@ -181,7 +204,25 @@ impl Project {
 
     pub(crate) async fn add_revision(&self, draft: Draft, it: &Snapshot) -> Result<(), Error> {
         draft.write_json(SNAPSHOT, it).await?;
-        draft.commit(&self.revision(it.revision)).await
+        draft.commit(&self.revision(it.revision)).await?;
+        // The revision supersedes them, so they do no harm if they stay.
+        let _ = fs::remove_dir_all(self.folder.join(UNPUBLISHED));
+        Ok(())
+    }
+
+    pub(crate) async fn keep_unpublished(&self, draft: Draft) -> Result<(), Error> {
+        draft.commit_file(BLEND, &self.unpublished()).await
+    }
+
+    pub(crate) async fn keep_receipt(&self, job: &str, it: &impl Serialize) -> Result<(), Error> {
+        let draft = self.draft().await?;
+        draft.write_json(RECEIPT, it).await?;
+        draft.commit_file(RECEIPT, &self.receipt_file(job)).await
+    }
+
+    pub(crate) fn receipt<T: DeserializeOwned>(&self, job: &str) -> Result<Option<T>, Error> {
+        let path = self.receipt_file(job);
+        path.try_exists().at(&path)?.then(|| read_json(&path)).transpose()
     }
 
     pub(crate) async fn add_render(&self, draft: Draft, it: &RenderRecord) -> Result<(), Error> {
@@ -207,57 +248,13 @@ impl Project {
         tokio::fs::read(&path).await.at(&path).map(Bytes::from)
     }
 
+    /// A request id is any text, so it cannot be a file's name.
+    fn receipt_file(&self, job: &str) -> PathBuf {
+        self.folder.join("jobs").join(digest(job)).with_extension("json")
+    }
+
     fn revision(&self, number: u64) -> PathBuf {
         self.folder.join(REVISIONS).join(number.to_string())
-    }
-}
-
-/// A folder that is being filled. It is removed unless it is committed.
-#[derive(Debug)]
-pub(crate) struct Draft(PathBuf);
-
-impl Draft {
-    async fn new(folder: PathBuf) -> Result<Self, Error> {
-        tokio::fs::create_dir_all(&folder).await.at(&folder)?;
-        Ok(Self(folder))
-    }
-
-    pub(crate) fn file(&self, name: &str) -> PathBuf {
-        self.0.join(name)
-    }
-
-    async fn write(&self, name: &str, content: Bytes) -> Result<(), Error> {
-        in_background(self.file(name), move |path| fs::write(path, content)).await
-    }
-
-    async fn write_json(&self, name: &str, value: &impl Serialize) -> Result<(), Error> {
-        let json = serde_json::to_vec(value).map_err(io::Error::from).at(&self.file(name))?;
-        self.write(name, json.into()).await
-    }
-
-    /// Fails if `target` has anything in it.
-    async fn commit(self, target: &Path) -> Result<(), Error> {
-        let parent = target.parent().unwrap_or(target);
-        in_background(self.0.clone(), |folder| {
-            for file in fs::read_dir(folder)? {
-                File::options().write(true).open(file?.path())?.sync_all()?;
-            }
-            sync_folder(folder)
-        })
-        .await?;
-        if !parent.exists() {
-            fs::create_dir(parent).at(parent)?;
-            in_background(parent.join(".."), sync_folder).await?;
-        }
-        // Not in the background, where it could happen after the job had been cancelled.
-        fs::rename(&self.0, target).at(target)?;
-        in_background(parent.into(), sync_folder).await
-    }
-}
-
-impl Drop for Draft {
-    fn drop(&mut self) {
-        let _ = fs::remove_dir_all(&self.0);
     }
 }
 
@@ -266,17 +263,14 @@ pub(crate) fn random_id() -> String {
     Uuid::new_v4().simple().to_string()
 }
 
+/// SHA-256, in hex.
+pub(crate) fn digest(content: impl AsRef<[u8]>) -> String {
+    format!("{:x}", Sha256::digest(content))
+}
+
 /// Unix seconds.
 pub(crate) fn now() -> f64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
-}
-
-async fn in_background(
-    path: PathBuf,
-    work: impl FnOnce(&Path) -> io::Result<()> + Send + 'static,
-) -> Result<(), Error> {
-    let task = tokio::task::spawn_blocking(move || work(&path).at(&path));
-    task.await.map_err(|error| Error::Storage(error.to_string()))?
 }
 
 /// The names in a folder that parse as a `T`. A folder that does not exist has none.

@@ -1,6 +1,7 @@
 """The conversation with the host, one JSON object a line, and the log that runs beside it."""
 
 import contextlib
+import ctypes
 import io
 import json
 import os
@@ -10,6 +11,8 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 Message = dict[str, Any]
+
+_C_LIBRARY = ctypes.CDLL("ucrtbase" if os.name == "nt" else None)
 
 
 class Channel:
@@ -74,3 +77,4 @@ def _flush() -> None:
     for stream in (sys.__stdout__, sys.__stderr__):
         if stream is not None and not stream.closed:
             stream.flush()
+    _C_LIBRARY.fflush(None)  # Blender's own printing has a buffer too.

@@ -44,13 +44,19 @@ def _failed_lookup(
         types = [name for name in dir(bpy.types) if name.startswith(family)]
         return {"wanted": unknown[1], "owner": "bpy.types", "names": types}
 
+    if unknown := re.search(r'"bpy\.ops\.(\w+)\.(\w+)" error, could not be found', str(error)):
+        operators = dir(getattr(bpy.ops, unknown[1]))
+        return {"wanted": unknown[2], "owner": f"bpy.ops.{unknown[1]}", "names": operators}
+
     tree = ast.parse("".join(linecache.getlines(at.filename)))
     # Only the end of an instruction's span is reliable: chained calls move its start.
     for node in ast.walk(tree):
-        if not isinstance(node, ast.Subscript | ast.Attribute):
+        if not isinstance(node, ast.Subscript | ast.Attribute | ast.Call):
             continue
         if (node.end_lineno, node.end_col_offset) != (at.end_lineno, at.end_colno):
             continue
+        if isinstance(node, ast.Call):
+            return _missing_keyword(error, node.func, frame)
         if isinstance(node, ast.Subscript) and isinstance(error, KeyError):
             return _missing_key(node.value, node.slice, frame)
         if isinstance(node, ast.Attribute) and isinstance(error, AttributeError):
@@ -65,6 +71,13 @@ def _missing_key(owner: ast.expr, key: ast.expr, frame: FrameType) -> Message:
     # Keys only: iterating over a Blender collection yields its members.
     keys = collection.keys()
     return _lookup(str(_evaluate(key, frame)), owner, [str(name) for name in keys])
+
+
+def _missing_keyword(error: BaseException, operator: ast.expr, frame: FrameType) -> Message | None:
+    if unknown := re.search(r'keyword "(\w+)" unrecognized', str(error)):
+        known = _evaluate(operator, frame).get_rna_type().properties.keys()
+        return _lookup(unknown[1], operator, [name for name in known if name != "rna_type"])
+    return None
 
 
 def _missing_attribute(

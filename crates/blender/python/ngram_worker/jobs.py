@@ -37,7 +37,12 @@ class Worker:
             result=None,
         )
         exec(compile(source, name, "exec"), self._globals)
+        scene.set_mode("OBJECT")  # So that every script starts alike.
         return self._globals.get("result")
+
+    def save(self, blend: str) -> None:
+        with quiet():
+            publishing.save(blend)
 
     def publish(self) -> Message:
         """Make a revision of the scene as it is now, and return its snapshot."""

@@ -110,7 +110,7 @@ def _configure(plan: Message, stage: Any) -> None:
     cycles.use_denoising = _cycles.with_openimagedenoise  # Some distributions build without it.
     if cycles.use_denoising:
         cycles.denoiser, cycles.denoising_use_gpu = "OPENIMAGEDENOISE", False
-        cycles.denoising_quality = "BALANCED"
+        cycles.denoising_quality = plan["denoising_quality"]
 
     if hasattr(output, "media_type"):  # Since Blender 5.0 it limits the choice of formats.
         output.media_type = "IMAGE"

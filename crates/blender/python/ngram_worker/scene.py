@@ -41,11 +41,21 @@ def load(blend: str | None, working_copy: str) -> None:
     bpy.ops.wm.save_as_mainfile(filepath=working_copy, check_existing=False, compress=False)
 
 
+def set_mode(mode: str) -> str:
+    """Put the active object, if there is one, in `mode`. Returns the mode that it was in."""
+    active = bpy.context.view_layer.objects.active
+    before: str = active.mode if active else mode
+    if before != mode:
+        bpy.ops.object.mode_set(mode=mode)
+    return before
+
+
 def as_rendered(changes: Changes) -> set[Any]:
     """Make the viewport, which is what gets exported and measured, agree with a render.
 
     Returns the objects that a render shows.
     """
+    bpy.context.view_layer.update()
     shown: set[Any] = set()
     pending = [bpy.context.view_layer.layer_collection]
     while pending:
@@ -54,11 +64,15 @@ def as_rendered(changes: Changes) -> set[Any]:
             continue
         pending.extend(layer.children)
         if not layer.exclude:
+            changes.set(layer, "hide_viewport", False)
             changes.set(layer.collection, "hide_viewport", False)
             shown.update(item for item in layer.collection.objects if not item.hide_render)
 
     for item in shown:
         changes.set(item, "hide_viewport", False)
+        if item.hide_get():
+            item.hide_set(False)
+            changes.callback(item.hide_set, True)
         for modifier in item.modifiers:
             changes.set(modifier, "show_viewport", modifier.show_render)
             if modifier.type in {"SUBSURF", "MULTIRES"}:

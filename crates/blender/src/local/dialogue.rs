@@ -7,10 +7,11 @@ use serde_json::Value;
 use super::ledger::Claim;
 use crate::{
     Event,
+    draft::Draft,
     error::At,
     failure::Failure,
     shot::Shot,
-    store::{BLEND, Draft, PICTURE, PREVIEW, Project, now},
+    store::{BLEND, PICTURE, PREVIEW, Project, now},
     worker::{
         Worker,
         message::{DraftFiles, Loss, Outcome, Question, Reply, Request, Summary, Surveyed},
@@ -95,7 +96,7 @@ impl<'a> Dialogue<'a> {
             )));
         }
         let snapshot = Snapshot {
-            revision: self.worker.revision.saturating_add(1),
+            revision: self.project.latest().saturating_add(1),
             published_at: now(),
             bytes,
             empty: summary.empty,
@@ -106,7 +107,6 @@ impl<'a> Dialogue<'a> {
             objects: summary.objects,
         };
         self.project.add_revision(draft, &snapshot).await?;
-        self.worker.revision = snapshot.revision;
         let name = self.project.name.clone();
         self.claim.announce(Event::Published { name, snapshot: snapshot.clone() });
         Ok(Ok(snapshot))
@@ -124,7 +124,7 @@ impl<'a> Dialogue<'a> {
         let (draft, shot) = self.render_draft.take().ok_or(Failure::OutOfTurn)?;
         let path = draft.file(PICTURE);
         let jpeg = tokio::fs::read(&path).await.at(&path)?;
-        let record = shot.record(&jpeg, self.worker.revision, LISTED_OBJECTS);
+        let record = shot.record(&jpeg, self.project.latest(), LISTED_OBJECTS);
         self.project.add_render(draft, &record).await?;
         if self.renders.len() == KEPT_RENDERS {
             self.renders.remove(0);
@@ -148,7 +148,14 @@ fn warnings(summary: &Summary) -> Vec<String> {
              Principled BSDF."
         )
     });
-    let mut warnings: Vec<_> = empty.into_iter().chain(missing).chain(lost).collect();
+    let unsupported = summary.unsupported.iter().map(|name| {
+        format!("{name:?} has hair, points or a volume, which the preview cannot hold. Use a mesh.")
+    });
+    let hidden = summary.half_hidden.iter().map(|name| {
+        format!("{name:?} is hidden in the preview, but renders show it. Set its hide_render too.")
+    });
+    let mut warnings: Vec<_> =
+        empty.into_iter().chain(missing).chain(lost).chain(unsupported).chain(hidden).collect();
     if warnings.len() > LISTED_WARNINGS {
         let more = warnings.drain(LISTED_WARNINGS..).len();
         warnings.push(format!("{more} more warnings are left out."));

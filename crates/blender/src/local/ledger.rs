@@ -1,59 +1,27 @@
-//! A project's recent jobs: which one is running, and how the others ended.
+//! Admits a project's jobs: one at a time, and each request id once.
 
-use std::{collections::VecDeque, path::PathBuf, sync::Arc};
+use std::sync::Arc;
 
 use futures::future::{BoxFuture, FutureExt, Shared, WeakShared};
-use ngram_protocol::blender::{RenderRecord, State, Status};
+use ngram_protocol::blender::{State, Status};
 use parking_lot::Mutex;
-use serde_json::Value;
-use sha2::{Digest, Sha256};
 use tokio::sync::broadcast;
-use tokio_util::sync::CancellationToken;
 
+use super::record::{Account, Receipt, Record};
 use crate::{
     Error, Event, Task,
     lock::FileLock,
-    log::Log,
-    store::{Project, now},
+    store::{Project, digest, now},
 };
 
-/// How many request ids of a project are remembered.
-const REMEMBERED_JOBS: usize = 64;
 const QUEUED_EVENTS: usize = 256;
 
 /// A job in progress. It is driven by those who wait for it, and dies with the last of them.
 pub(super) type Work = Shared<BoxFuture<'static, ()>>;
 
-/// What is known of one job.
-#[derive(Debug)]
-pub(super) struct Record {
-    pub(super) id: String,
-    pub(super) log: Mutex<Log>,
-    pub(super) progress: Mutex<Progress>,
-    pub(super) stop: CancellationToken,
-}
-
-#[derive(Debug, Clone)]
-pub(super) struct Progress {
-    pub(super) state: State,
-    pub(super) executable: Option<PathBuf>,
-    pub(super) error: Option<String>,
-    pub(super) result: Value,
-    pub(super) renders: Vec<RenderRecord>,
-    pub(super) updated: f64,
-}
-
-impl Progress {
-    fn new(state: State, updated: f64) -> Self {
-        Self { state, executable: None, error: None, result: Value::Null, renders: vec![], updated }
-    }
-}
-
 /// A job's hold on its project. However the job ends, this lets go and leaves `working`.
 pub(super) struct Claim {
     pub(super) record: Arc<Record>,
-    /// Whether earlier jobs left edits that exist only in the project's worker.
-    pub(super) follows_unpublished_edits: bool,
     events: broadcast::Sender<Event>,
     lock: Option<FileLock>,
     verdict: State,
@@ -74,41 +42,34 @@ impl Drop for Claim {
     fn drop(&mut self) {
         // Whoever sees that the job has ended must find the lock free.
         self.lock = None;
-        let mut progress = self.record.progress.lock();
-        (progress.state, progress.updated) = (self.verdict, now());
+        let mut account = self.record.account.lock();
+        (account.state, account.updated) = (self.verdict, now());
     }
 }
 
-/// A caller's share in a job. `live` is `None` if the job has already ended.
-pub(super) struct Ticket {
-    pub(super) record: Arc<Record>,
-    pub(super) live: Option<(Work, broadcast::Receiver<Event>)>,
+/// A caller's share in a job.
+pub(super) enum Ticket {
+    Live { record: Arc<Record>, work: Work, events: broadcast::Receiver<Event> },
+    Ended(Account),
 }
 
-struct Entry {
+#[derive(Clone)]
+struct Latest {
     record: Arc<Record>,
-    task: [u8; 32],
     work: Option<WeakShared<BoxFuture<'static, ()>>>,
     events: broadcast::WeakSender<Event>,
-}
-
-#[derive(Default)]
-struct Jobs {
-    recent: VecDeque<Entry>,
-    /// When the worker was stopped, if that came after the latest job.
+    /// When the worker was stopped, if it has been since this job began.
     stopped_at: Option<f64>,
-    /// Whether the latest edit was asked not to publish.
-    unpublished: bool,
 }
 
 pub(super) struct Ledger {
     pub(super) project: Arc<Project>,
-    jobs: Mutex<Jobs>,
+    latest: Mutex<Option<Latest>>,
 }
 
 impl Ledger {
     pub(super) fn new(project: Project) -> Self {
-        Self { project: Arc::new(project), jobs: Mutex::default() }
+        Self { project: Arc::new(project), latest: Mutex::default() }
     }
 
     /// Finds the job with this id, or else has `start` make it.
@@ -118,116 +79,87 @@ impl Ledger {
         task: Task,
         start: impl FnOnce(Task, Claim) -> BoxFuture<'static, ()>,
     ) -> Result<Ticket, Error> {
-        let fingerprint = Sha256::digest(serde_json::json!(task).to_string()).into();
-        let mut jobs = self.jobs.lock();
-        if let Some(entry) = jobs.recent.iter().find(|entry| entry.record.id == id) {
-            return if entry.task == fingerprint {
-                Ok(entry.ticket())
-            } else {
-                Err(Error::RequestIdReused(id))
-            };
+        let fingerprint = digest(serde_json::json!(task).to_string());
+        let same_task = |earlier: &str| {
+            if earlier == fingerprint { Ok(()) } else { Err(Error::RequestIdReused(id.clone())) }
+        };
+        let mut latest = self.latest.lock();
+        if let Some(job) = latest.as_ref().filter(|job| job.record.id == id) {
+            return same_task(&job.record.fingerprint).map(|()| job.ticket());
         }
+        let lock = self.lock(latest.as_ref());
+        if let Some(Receipt { fingerprint, mut account }) = self.project.receipt(&id)? {
+            same_task(&fingerprint)?;
+            if account.state == State::Working {
+                // Only the lock proves that no other process is still running it.
+                lock?;
+                account.state = State::Stopped;
+            }
+            return Ok(Ticket::Ended(account));
+        }
+
+        let lock = Some(lock?);
+        let record = Arc::new(Record::new(id, fingerprint));
+        let (sender, events) = broadcast::channel(QUEUED_EVENTS);
+        let weak_sender = sender.downgrade();
+        let claim = Claim { record: record.clone(), events: sender, lock, verdict: State::Stopped };
+        let work = start(task, claim).shared();
+        *latest = Some(Latest {
+            record: record.clone(),
+            work: work.downgrade(),
+            events: weak_sender,
+            stopped_at: None,
+        });
+        Ok(Ticket::Live { record, work, events })
+    }
+
+    fn lock(&self, latest: Option<&Latest>) -> Result<FileLock, Error> {
         let busy = |job| Error::Busy { id: self.project.id.clone(), job };
-        if let Some(Entry { record, .. }) = jobs.recent.back()
-            && record.progress.lock().state == State::Working
+        if let Some(Latest { record, .. }) = latest
+            && record.account.lock().state == State::Working
         {
             return Err(busy(format!("the job \"{}\"", record.id)));
         }
-        let lock = self.project.try_lock()?.ok_or_else(|| busy("another process's job".into()))?;
-
-        let record = Arc::new(Record {
-            id,
-            log: Mutex::default(),
-            progress: Mutex::new(Progress::new(State::Working, now())),
-            stop: CancellationToken::new(),
-        });
-        let (events, heard) = broadcast::channel(QUEUED_EVENTS);
-        let weak_events = events.downgrade();
-        let claim = Claim {
-            record: record.clone(),
-            follows_unpublished_edits: jobs.unpublished,
-            events,
-            lock: Some(lock),
-            verdict: State::Stopped,
-        };
-        match task {
-            Task::Script { publish, .. } => jobs.unpublished = !publish,
-            Task::Publish => jobs.unpublished = false,
-            Task::Render(_) => {}
-        }
-        let work = start(task, claim).shared();
-
-        if jobs.recent.len() == REMEMBERED_JOBS {
-            jobs.recent.pop_front();
-        }
-        jobs.stopped_at = None;
-        jobs.recent.push_back(Entry {
-            record: record.clone(),
-            task: fingerprint,
-            work: work.downgrade(),
-            events: weak_events,
-        });
-        Ok(Ticket { record, live: Some((work, heard)) })
+        self.project.try_lock()?.ok_or_else(|| busy("another process's job".into()))
     }
 
     /// Tells the latest job to stop, and calls `kill_idle` unless another job has begun meanwhile.
     /// With an id that is not the latest job's, does nothing.
     pub(super) async fn stop(&self, id: Option<&str>, kill_idle: impl FnOnce()) {
-        let latest = self.jobs.lock().recent.back().map(Entry::ticket);
-        let Some(Ticket { record, live }) = latest else { return };
-        if id.is_some_and(|id| id != record.id) {
-            return;
-        }
-        record.stop.cancel();
-        if let Some((work, _)) = live {
+        let job = self.latest.lock().clone();
+        let Some(job) = job.filter(|job| id.is_none_or(|id| id == job.record.id)) else { return };
+        job.record.stop.cancel();
+        if let Ticket::Live { work, .. } = job.ticket() {
             work.await;
         }
-        let mut jobs = self.jobs.lock();
-        if jobs.recent.back().is_some_and(|entry| Arc::ptr_eq(&entry.record, &record)) {
-            jobs.stopped_at = Some(now());
+        if let Some(latest) = &mut *self.latest.lock()
+            && Arc::ptr_eq(&latest.record, &job.record)
+        {
+            latest.stopped_at = Some(now());
             kill_idle();
         }
     }
 
     /// The project as its latest job left it.
     pub(super) fn status(&self) -> Result<Status, Error> {
-        let jobs = self.jobs.lock();
-        let mut status = self.status_of(jobs.recent.back().map(|entry| &*entry.record))?;
-        if let Some(updated) = jobs.stopped_at {
-            status = Status { state: State::Stopped, error: None, updated, ..status };
-        }
-        Ok(status)
-    }
-
-    /// The project's latest revision, with the outcome of one job.
-    pub(super) fn status_of(&self, job: Option<&Record>) -> Result<Status, Error> {
-        let project = &self.project;
-        let Progress { state, executable, error, result, renders, updated } = job.map_or_else(
-            || Progress::new(State::Stopped, project.created_at),
-            |job| job.progress.lock().clone(),
-        );
-        let snapshot = project.snapshot()?;
-        Ok(Status {
-            project_id: project.id.clone(),
-            name: project.name.clone(),
-            executable,
-            state,
-            job_id: job.map(|job| job.id.clone()),
-            error,
-            output: job.map(|job| job.log.lock().text()).unwrap_or_default(),
-            result,
-            renders,
-            updated: snapshot.as_ref().map_or(updated, |latest| latest.published_at.max(updated)),
-            project_file: snapshot.as_ref().map(|latest| project.blend(latest.revision)),
-            snapshot,
-        })
+        let account = match &*self.latest.lock() {
+            None => Account::new(State::Stopped, self.project.created_at),
+            Some(Latest { record, stopped_at: None, .. }) => record.read(),
+            Some(Latest { record, stopped_at: Some(updated), .. }) => {
+                Account { state: State::Stopped, error: None, updated: *updated, ..record.read() }
+            }
+        };
+        account.status(&self.project)
     }
 }
 
-impl Entry {
+impl Latest {
     fn ticket(&self) -> Ticket {
-        let work = self.work.as_ref().and_then(WeakShared::upgrade);
-        let heard = self.events.upgrade().map(|events| events.subscribe());
-        Ticket { record: self.record.clone(), live: work.zip(heard) }
+        match self.work.as_ref().and_then(WeakShared::upgrade).zip(self.events.upgrade()) {
+            Some((work, sender)) => {
+                Ticket::Live { record: self.record.clone(), work, events: sender.subscribe() }
+            }
+            None => Ticket::Ended(self.record.read()),
+        }
     }
 }

@@ -4,6 +4,7 @@ mod dialogue;
 mod job;
 mod ledger;
 mod pool;
+mod record;
 
 use std::{
     collections::HashMap,
@@ -31,6 +32,7 @@ use job::Run;
 use ledger::{Ledger, Ticket};
 use pool::Pool;
 pub use pool::WorkerLimits;
+use record::Account;
 
 /// Keeps projects in a folder, and runs a Blender process for each that is in use.
 ///
@@ -113,7 +115,7 @@ impl ExecutionHost for LocalHost {
         let NewProject { project_id, name, blend } = project;
         let made_up = || random_id()[..16].parse().expect("hex digits are a valid id");
         let id = project_id.unwrap_or_else(made_up);
-        // Forgets a project of the same id whose folder has been deleted.
+        // This also forgets a project of the same id whose folder has been deleted.
         if self.ledger(&id).is_ok() {
             return Err(Error::ProjectExists(id));
         }
@@ -131,14 +133,18 @@ impl ExecutionHost for LocalHost {
 
         let timeout = options.timeout();
         let id = options.request_id.map_or_else(random_id, String::from);
-        let Ticket { record, live } = ledger.admit(id, task, |task, claim| {
+        let ticket = ledger.admit(id, task, |task, claim| {
             let (pool, project) = (self.pool.clone(), ledger.project.clone());
             Run { pool, project, claim, task, timeout }.finish(source).boxed()
         })?;
-        if let Some((work, events)) = live {
-            tokio::join!(work, relay(events, observer));
-        }
-        ledger.status_of(Some(&record))
+        let account = match ticket {
+            Ticket::Live { record, work, events } => {
+                tokio::join!(work, relay(events, observer));
+                record.read()
+            }
+            Ticket::Ended(account) => account,
+        };
+        account.status(&ledger.project)
     }
 
     async fn status(&self, project: &ProjectId) -> Result<Status, Error> {
@@ -183,18 +189,6 @@ async fn relay(mut events: broadcast::Receiver<Event>, observer: &dyn Observer) 
 
 /// Stands in a listing for a project that cannot be read, so that it does not hide the others.
 fn unreadable(id: ProjectId, error: &Error) -> Status {
-    Status {
-        name: id.to_string(),
-        project_id: id,
-        executable: None,
-        state: State::Failed,
-        job_id: None,
-        error: Some(error.to_string()),
-        output: String::new(),
-        result: serde_json::Value::Null,
-        renders: Vec::new(),
-        snapshot: None,
-        updated: now(),
-        project_file: None,
-    }
+    let account = Account { error: Some(error.to_string()), ..Account::new(State::Failed, now()) };
+    account.bare_status(id.clone(), id.to_string())
 }

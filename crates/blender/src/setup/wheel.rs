@@ -143,3 +143,24 @@ async fn run(command: Command, mut on_line: impl FnMut(&str)) -> io::Result<()> 
     log.push(&complaints);
     Err(io::Error::other(format!("{status}\n{}", log.last_lines())))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn follows_pip_from_one_package_to_the_next() {
+        let said = "Collecting bpy==4.5.18
+              Downloading https://example.org/a-b/bpy-4.5.18-cp311-cp311-linux.whl (373.0 MB)
+            Progress 262144 of 372951040
+              Downloading idna-3.10-py3-none-any.whl (70 kB)
+            Progress 0 of 0
+            Installing collected packages: idna, bpy";
+        let mut package = String::new();
+        let heard = said.lines().filter_map(|line| read_progress(line, &mut package));
+        assert_eq!(
+            heard.map(|step| step.to_string()).collect::<Vec<_>>(),
+            ["downloading bpy: 1 of 373 MB", "downloading idna: 0 of 0 MB", "unpacking Blender"],
+        );
+    }
+}

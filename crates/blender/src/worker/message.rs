@@ -15,6 +15,7 @@ pub(crate) enum Request<'a> {
     Open { blend: Option<PathBuf>, working_copy: PathBuf },
     Run { source: &'a str },
     Publish {},
+    Save { blend: PathBuf },
     RenderView(&'a RenderOptions),
 }
 
@@ -67,6 +68,10 @@ pub(crate) struct Summary {
     pub(crate) objects: Vec<SceneObject>,
     pub(crate) losses: Vec<Loss>,
     pub(crate) missing_files: Vec<String>,
+    /// Objects with geometry of a kind that is not exported.
+    pub(crate) unsupported: Vec<String>,
+    /// Objects that are hidden in the viewport, and not from renders.
+    pub(crate) half_hidden: Vec<String>,
 }
 
 /// An input of a material that depends on a node which glTF cannot express.

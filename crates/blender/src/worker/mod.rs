@@ -20,7 +20,7 @@ use crate::{
     log::Log,
     process::{ProcessTree, clean_command},
     setup::{Blender, Kind, SetupError, missing_library},
-    store::random_id,
+    store::{Checkpoint, random_id},
 };
 use message::Reply;
 
@@ -52,8 +52,8 @@ struct Boot<'a> {
 #[derive(Debug)]
 pub(crate) struct Worker {
     pub(crate) blender: Blender,
-    /// The revision that its scene descends from.
-    pub(crate) revision: u64,
+    /// The file that its scene agreed with when it was last idle.
+    pub(crate) checkpoint: Option<Checkpoint>,
     process: ProcessTree,
     requests: ChildStdin,
     replies: BufReader<ChildStdout>,
@@ -83,7 +83,7 @@ impl Worker {
         let marker = random_id();
         let mut worker = Self {
             blender,
-            revision: 0,
+            checkpoint: None,
             process,
             requests: pipes.stdin,
             replies: BufReader::new(pipes.stdout),
