@@ -20,5 +20,15 @@ pub const INDICES: usize = 6 * VERTICES;
 pub const INSTANCES: usize = 80_000;
 /// Characters in a program's source.
 pub const SOURCE_CHARS: usize = 64_000;
+/// Characters of JSON in a program's state.
+pub const STATE_CHARS: usize = 32_000;
+/// Operations in one step of a program.
+pub const STEP_OPERATIONS: usize = OPERATIONS / 2;
+/// Bytes of JSON in those operations together.
+pub const STEP_BYTES: usize = 1_500 * STEP_OPERATIONS;
+/// Lines that a program may log in one step.
+pub const STEP_LOG_LINES: usize = 32;
+/// Characters in one of those lines.
+pub const LOG_LINE_CHARS: usize = 500;
 /// Bytes of JSON in a tool result. A larger one is paged or written to a file.
 pub const RESULT_BYTES: usize = 20_000;

@@ -1,10 +1,17 @@
 //! Programs: JavaScript that runs inside the world.
 
+mod fault;
+mod step;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use serde_with::skip_serializing_none;
 
+pub use self::{
+    fault::{Cause, Fault, Position},
+    step::{FeedState, FeedStatus, Json, Level, LogLine, Output, Start, Step},
+};
 use crate::{
     limits,
     value::{Id, List, NonBlank, Number, Text},
@@ -22,7 +29,7 @@ pub type Rate = Number<1, 30>;
 pub enum Command {
     /// Start a program, replacing any with the same id.
     Install {
-        /// {id, source, entityIds, params, hz}; capabilities explains the JavaScript.
+        /// To install: {id, source: JavaScript, entityIds}
         #[schemars(extend("x-brief" = true))]
         program: Box<Program>,
     },

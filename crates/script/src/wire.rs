@@ -1,0 +1,111 @@
+//! What a parent and its worker say to each other, as lines of JSON.
+//!
+//! The worker greets. The parent sends an [`Opening`], then steps, and each gets a reply: a line
+//! with the log or a fault, then unless it was a fault the state, and a line for each operation up
+//! to an empty one. State and operations are the program's own text, so only the parent parses
+//! them, and it blames the program for what it finds.
+
+use std::io::{self, BufRead, Read, Write};
+
+use ngram_protocol::{
+    limits,
+    program::{Cause, Fault, LogLine, Output, Start},
+};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Budgets;
+
+/// The exit code of a worker that could not interrupt its program.
+pub(crate) const OUT_OF_TIME: i32 = 124;
+
+/// It starts a line of its own, because a test harness prints before it.
+const GREETING: &str = concat!("\nngram-script ", env!("CARGO_PKG_VERSION"), "\n");
+/// How much may come before the greeting.
+const PREAMBLE_BYTES: u64 = 64 << 10;
+/// Operations, with ample room for a state and a log.
+const REPLY_BYTES: u64 = limits::STEP_BYTES as u64 + (1 << 20);
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Opening {
+    pub(crate) budgets: Budgets,
+    pub(crate) start: Start,
+}
+
+/// An [`Output`] that has not been parsed.
+pub(crate) struct RawOutput {
+    pub(crate) log: Vec<LogLine>,
+    pub(crate) state: String,
+    /// Each ends in a newline.
+    pub(crate) operations: Vec<u8>,
+}
+
+pub(crate) fn greet(pipe: &mut impl Write) -> io::Result<()> {
+    pipe.write_all(GREETING.as_bytes())
+}
+
+pub(crate) fn read_greeting(pipe: &mut impl BufRead) -> io::Result<()> {
+    let (mut pipe, mut line) = (pipe.take(PREAMBLE_BYTES), Vec::new());
+    while read_line(&mut pipe, &mut line)? != GREETING.trim().as_bytes() {}
+    Ok(())
+}
+
+pub(crate) fn write(pipe: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    pipe.write_all(&line)
+}
+
+pub(crate) fn write_reply(
+    pipe: &mut impl Write,
+    reply: &Result<RawOutput, Fault>,
+) -> io::Result<()> {
+    let mut lines = Vec::new();
+    write(&mut lines, &reply.as_ref().map(|output| &output.log))?;
+    if let Ok(RawOutput { state, operations, .. }) = reply {
+        writeln!(lines, "{state}")?;
+        lines.extend(operations);
+        lines.push(b'\n');
+    }
+    pipe.write_all(&lines)
+}
+
+pub(crate) fn read_reply(pipe: &mut impl BufRead) -> io::Result<Result<Output, Fault>> {
+    let (mut pipe, mut line) = (pipe.take(REPLY_BYTES), Vec::new());
+    let log = match serde_json::from_slice(read_line(&mut pipe, &mut line)?)? {
+        Ok(log) => log,
+        Err(fault) => return Ok(Err(fault)),
+    };
+    let refuse = |what: &str, error: serde_json::Error, log| {
+        let place = format!(" at line {} column {}", error.line(), error.column());
+        let message = format!("{what}: {}", error.to_string().trim_end_matches(&place));
+        Ok(Err(Fault { log, ..Fault::new(Cause::Output, message) }))
+    };
+
+    let state = match serde_json::from_slice(read_line(&mut pipe, &mut line)?) {
+        Ok(state) => state,
+        Err(error) => return refuse("api.state cannot be stored", error, log),
+    };
+    let mut operations = Vec::new();
+    while let text @ [_, ..] = read_line(&mut pipe, &mut line)? {
+        match serde_json::from_slice(text) {
+            Ok(operation) => operations.push(operation),
+            Err(error) => return refuse(&name_operation(operations.len(), text), error, log),
+        }
+    }
+    Ok(Ok(Output { operations, state, log }))
+}
+
+fn name_operation(index: usize, text: &[u8]) -> String {
+    let operation: Value = serde_json::from_slice(text).unwrap_or_default();
+    match (&operation["op"], &operation["id"]) {
+        (Value::String(op), id @ Value::String(_)) => format!("operations[{index}], {op} of {id}"),
+        _ => format!("operations[{index}]"),
+    }
+}
+
+fn read_line<'a>(pipe: &mut impl BufRead, line: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
+    line.clear();
+    pipe.read_until(b'\n', line)?;
+    line.strip_suffix(b"\n").ok_or_else(|| io::ErrorKind::UnexpectedEof.into())
+}
