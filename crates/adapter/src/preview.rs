@@ -12,6 +12,8 @@ use ngram_protocol::{
 pub enum Delivery {
     /// Show the latest revision. If the model is new to the world, it goes to this position.
     Show(Option<Point>),
+    /// The same, even if the model was deleted from the world.
+    Restore(Option<Point>),
     /// Update the project's state where it is shown, and add nothing.
     StateOnly,
 }
@@ -22,7 +24,7 @@ impl Delivery {
         match command {
             Command::Execute(execute) => Some(Self::Show(execute.position)),
             Command::Publish(publish) => Some(Self::Show(publish.position)),
-            Command::Show(show) => Some(Self::Show(show.position)),
+            Command::Show(show) => Some(Self::Restore(show.position)),
             Command::Status(query) => query.project_id.as_ref().map(|_| Self::StateOnly),
             Command::Stop(_) => Some(Self::StateOnly),
             Command::Capabilities(_) | Command::Create(_) | Command::Render(_) => None,
@@ -43,8 +45,12 @@ pub fn preview(
         name: name.into(),
         revision,
         base: route.to_string(),
-        position: if let Delivery::Show(position) = delivery { position } else { None },
+        position: match delivery {
+            Delivery::Show(position) | Delivery::Restore(position) => position,
+            Delivery::StateOnly => None,
+        },
         state,
         state_only: delivery == Delivery::StateOnly,
+        restore: matches!(delivery, Delivery::Restore(_)),
     }))
 }

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::State;
+use super::{Artifact, State};
 use crate::value::{Point, ProjectId};
 
 /// Tells a surface about a project's latest revision. The surface then fetches the model.
@@ -29,6 +29,9 @@ pub struct Preview {
     /// Update a model that is already there, but add none.
     #[serde(default)]
     pub state_only: bool,
+    /// Add the model again if it was deleted. An addition of ours, which other surfaces ignore.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub restore: bool,
 }
 
 /// The address under which a project's files are served: `/api/shells/<shell>/blender/<project>`.
@@ -62,12 +65,12 @@ impl Route {
 
     /// The address of a revision's model.
     pub fn model(&self, revision: u64) -> String {
-        format!("{self}/{revision}/preview.glb")
+        format!("{self}/{}", Artifact::Preview(revision))
     }
 
     /// The address of a render's picture.
     pub fn render(&self, render_id: &str) -> String {
-        format!("{self}/renders/{render_id}/view.jpg")
+        format!("{self}/{}", Artifact::Render(render_id.into()))
     }
 }
 
