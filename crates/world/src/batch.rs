@@ -1,0 +1,192 @@
+//! Carries out the operations of one edit on a draft.
+
+use indexmap::{IndexMap, IndexSet};
+use ngram_protocol::{
+    value::{Change, Id},
+    wire::{Failure, FailureCode},
+    world::{EntityPatch, Operation},
+};
+
+use crate::{
+    Draft,
+    graph::Graph,
+    refusal::within,
+    rules::{self, graph},
+};
+
+/// The operations that [`run`] refuses whatever they say.
+pub(crate) const UNSUPPORTED: [&str; 2] = ["body.impulse", "figment.property"];
+
+/// What a batch did, for its receipt.
+#[derive(Default)]
+pub(crate) struct Summary {
+    pub(crate) changed: IndexSet<Id>,
+    pub(crate) sets_physics: bool,
+}
+
+/// A rule that waits for the end, because a later operation may yet satisfy it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Deferred {
+    Parent,
+    Indices,
+    Unjointed,
+    Ends,
+}
+
+/// An operation's place in the batch, and the field of it that holds the record.
+#[derive(Clone, Copy)]
+struct Site(usize, &'static str);
+
+impl Site {
+    fn blame(self, failure: Failure) -> Failure {
+        within(format_args!("payload.operations[{}].{}", self.0, self.1))(failure)
+    }
+}
+
+struct Batch<'a, 'w> {
+    draft: &'a mut Draft<'w>,
+    summary: Summary,
+    /// With the last operation that could have broken each.
+    deferred: IndexMap<(Deferred, Id), Site>,
+}
+
+/// On failure the draft is half done, and must be dropped.
+pub(crate) fn run(draft: &mut Draft, operations: &[Operation]) -> Result<Summary, Failure> {
+    let mut batch = Batch { draft, summary: Summary::default(), deferred: IndexMap::new() };
+    for (index, operation) in operations.iter().enumerate() {
+        batch.step(index, operation.clone())?;
+    }
+    batch.check()?;
+    Ok(batch.summary)
+}
+
+impl Batch<'_, '_> {
+    fn graph(&self) -> &Graph {
+        self.draft.graph()
+    }
+
+    fn step(&mut self, index: usize, operation: Operation) -> Result<(), Failure> {
+        let at = |field| move |failure| Site(index, field).blame(failure);
+        match operation {
+            Operation::CreateEntity { entity } => {
+                let (id, site) = (entity.id.clone(), Site(index, "entity"));
+                if self.graph().entities().get(&id).is_some() {
+                    return Err(site.blame(taken("An entity", &id, "change it with entity.patch")));
+                }
+                self.note(&id, &entity.fields, site);
+                let entity = rules::entity::create(*entity).map_err(at("entity"))?;
+                self.draft.put_entity(&id, Some(entity));
+            }
+            Operation::PatchEntity { id, patch } => {
+                let old = (**self.graph().entity(&id).map_err(at("id"))?).clone();
+                self.note(&id, &patch, Site(index, "patch"));
+                let entity = rules::entity::patch(old, *patch).map_err(at("patch"))?;
+                self.draft.put_entity(&id, Some(entity));
+            }
+            Operation::DeleteEntity { id } => {
+                self.graph().entity(&id).map_err(at("id"))?;
+                self.delete(id);
+            }
+            Operation::CreateJoint { joint } => {
+                let (id, site) = (joint.id.clone(), Site(index, "joint"));
+                if self.graph().joints().get(&id).is_some() {
+                    return Err(site.blame(taken("A joint", &id, "delete it first")));
+                }
+                let joint = rules::joint::create(*joint).map_err(at("joint"))?;
+                self.draft.put_joint(&id, Some(joint));
+                self.deferred.insert((Deferred::Ends, id.clone()), site);
+                self.summary.sets_physics = true;
+                self.summary.changed.insert(id);
+            }
+            Operation::DeleteJoint { id } => {
+                self.graph().joint(&id).map_err(at("id"))?;
+                self.draft.put_joint(&id, None);
+                self.summary.changed.insert(id);
+            }
+            Operation::Motor { id, velocity, strength } => {
+                let old = (**self.graph().joint(&id).map_err(at("id"))?).clone();
+                let joint = rules::joint::drive(old, velocity, strength)
+                    .map_err(within(format_args!("payload.operations[{index}]")))?;
+                self.draft.put_joint(&id, Some(joint));
+                self.summary.sets_physics = true;
+                self.summary.changed.insert(id);
+            }
+            Operation::Impulse { .. } => {
+                let message = "This world does not simulate physics, so nothing can be pushed. \
+                    Move the entity with entity.patch.";
+                return Err(at("op")(Failure::new(FailureCode::Unsupported, message)));
+            }
+            Operation::SetProperty { .. } => {
+                let message = "This world has no Figments. Change the entity with entity.patch.";
+                return Err(at("op")(Failure::new(FailureCode::Unsupported, message)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Records what giving `fields` to an entity will need checked and reported.
+    fn note(&mut self, id: &Id, fields: &EntityPatch, site: Site) {
+        let reshapes = fields
+            .geometry
+            .as_ref()
+            .is_some_and(|it| it.vertices.is_some() || it.indices.is_some());
+        let rules = [
+            (Deferred::Parent, matches!(fields.parent, Change::Set(_))),
+            (Deferred::Indices, reshapes),
+            (Deferred::Unjointed, fields.physics == Change::Remove),
+        ];
+        for (rule, _) in rules.into_iter().filter(|(_, applies)| *applies) {
+            self.deferred.insert((rule, id.clone()), site);
+        }
+        self.summary.sets_physics |= matches!(fields.physics, Change::Set(_));
+        self.summary.changed.insert(id.clone());
+    }
+
+    /// Each entity goes before its children are looked for, so even a cycle ends.
+    fn delete(&mut self, root: Id) {
+        let mut doomed = vec![root];
+        while let Some(id) = doomed.pop() {
+            self.draft.put_entity(&id, None);
+            let joints: Vec<_> = self.graph().joints_of(&id).map(|it| it.id.clone()).collect();
+            joints.iter().for_each(|joint| self.draft.put_joint(joint, None));
+            doomed.extend(self.graph().children(&id).rev().map(|child| child.id.clone()));
+            self.summary.changed.insert(id);
+        }
+    }
+
+    fn check(&self) -> Result<(), Failure> {
+        let graph = self.graph();
+        graph::check_limits(graph).map_err(within("payload.operations"))?;
+        for ((rule, id), site) in &self.deferred {
+            let verdict = match (rule, graph.entities().get(id), graph.joints().get(id)) {
+                (Deferred::Parent, Some(entity), _) => graph::check_parent(graph, entity),
+                (Deferred::Indices, Some(it), _) => rules::geometry::check_indices(&it.geometry),
+                (Deferred::Unjointed, Some(entity), _) => graph::check_unjointed(graph, entity),
+                (Deferred::Ends, _, Some(joint)) => graph::check_ends(graph, joint),
+                _ => Ok(()),
+            };
+            verdict.map_err(|failure| site.blame(failure))?;
+        }
+        self.check_depths()
+    }
+
+    /// Walks down from the topmost entities that were given a parent, so each branch once.
+    fn check_depths(&self) -> Result<(), Failure> {
+        let graph = self.graph();
+        let moved = |id: &Id| self.deferred.contains_key(&(Deferred::Parent, id.clone()));
+        for ((_, id), site) in self.deferred.iter().filter(|((it, _), _)| *it == Deferred::Parent) {
+            let Some(entity) = graph.entities().get(id) else { continue };
+            let above = || graph.ancestors(entity);
+            let too_deep = above().nth(crate::limits::DEPTH).is_some();
+            if too_deep || !above().any(|ancestor| moved(&ancestor.id)) {
+                graph::check_depth(graph, entity).map_err(|failure| site.blame(failure))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn taken(noun: &str, id: &Id, otherwise: &str) -> Failure {
+    let message = format!("{noun} \"{id}\" exists already. Choose another id, or {otherwise}.");
+    Failure::new(FailureCode::Conflict, message).at("id")
+}

@@ -1,0 +1,99 @@
+//! Describes a world to a model. Fields, ranges and defaults are read from the types.
+
+use ngram_protocol::world::{NewEntity, NewJoint, Observe, Operation, PROTOCOL};
+use schemars::{JsonSchema, generate::SchemaSettings};
+use serde_json::{Map, Value, json};
+
+use crate::{batch::UNSUPPORTED, graph::QUOTAS, limits};
+
+const COORDINATES: &str = "Metres and radians. Right-handed, Y up, with the floor at y = 0. \
+    Rotations are Euler XYZ. A child is placed in its parent's space.";
+
+const CONSTRAINTS: [&str; 5] = [
+    "An edit applies whole or not at all. A create may name a parent or a body that comes later.",
+    "A retry with the same requestId and payload repeats the first receipt and changes nothing.",
+    "A parent is a group or an asset. Deleting it deletes its descendants and their joints.",
+    "A body has no parent and no instances, and needs colliders unless it is a plain solid.",
+    "Bodies and joints are checked and stored, but not simulated: nothing falls or collides.",
+];
+
+/// The operations, fields, rules and limits of a world, with examples that run in order.
+pub fn capabilities() -> Map<String, Value> {
+    let mut entity = outline(&schema::<NewEntity>());
+    if let Value::Object(fields) = &mut entity {
+        fields.shift_remove("figment");
+    }
+    let quotas = QUOTAS.iter().map(|quota| (quota.what, quota.limit));
+    let limits = quotas.chain([
+        ("joints", limits::JOINTS),
+        ("operations", limits::OPERATIONS),
+        ("depth", limits::DEPTH),
+        ("requestIds", limits::REQUESTS),
+        ("events", limits::EVENTS),
+        ("assetBytes", ngram_model::limits::FILE_BYTES),
+        ("assetVertices", ngram_model::limits::VERTICES),
+    ]);
+    let examples = include_str!("examples.json").parse().expect("the examples are JSON");
+    let sections = [
+        ("protocol", json!(PROTOCOL)),
+        ("coordinates", json!(COORDINATES)),
+        ("operations", operations()),
+        ("entity", entity),
+        ("joint", outline(&schema::<NewJoint>())),
+        ("constraints", json!(CONSTRAINTS)),
+        ("limits", limits.collect()),
+        ("observe", outline(&schema::<Observe>())),
+        ("examples", examples),
+    ];
+    sections.into_iter().map(|(name, section)| (name.into(), section)).collect()
+}
+
+fn schema<T: JsonSchema>() -> Value {
+    let settings = SchemaSettings::draft2020_12().with(|it| it.inline_subschemas = true);
+    settings.into_generator().into_root_schema_for::<T>().to_value()
+}
+
+/// Each operation that works, as `{its, fields} What it does.`
+fn operations() -> Value {
+    let schema = schema::<Operation>();
+    let described = items(&schema["oneOf"]).filter_map(|variant| {
+        let name = variant["properties"]["op"]["const"].as_str()?;
+        let fields = variant["properties"].as_object()?.keys().filter(|field| *field != "op");
+        let fields = fields.map(String::as_str).collect::<Vec<_>>().join(", ");
+        let text = format!("{{{fields}}} {}", description(variant));
+        (!UNSUPPORTED.contains(&name)).then_some((name, text))
+    });
+    described.collect()
+}
+
+/// A record as an object of its fields, a list of records as a list of one, and the rest as text.
+fn outline(field: &Value) -> Value {
+    let value = items(&field["anyOf"]).find(|it| it["type"] != "null").unwrap_or(field);
+    if let Some(fields) = value["properties"].as_object() {
+        return fields.iter().map(|(name, field)| (name, outline(field))).collect();
+    }
+    if value["items"]["properties"].is_object() {
+        return json!([outline(&value["items"])]);
+    }
+    let words: Vec<_> = items(&value["oneOf"]).filter_map(|it| it["const"].as_str()).collect();
+    let number = if value["items"].is_object() { &value["items"] } else { value };
+    let mut text = description(field);
+    if !words.is_empty() {
+        text += &format!(" One of {}.", words.join(", "));
+    }
+    if let (Value::Number(min), Value::Number(max)) = (&number["minimum"], &number["maximum"]) {
+        text += &format!(" From {min} to {max}.");
+    }
+    if !field["default"].is_null() && !text.contains("if omitted") {
+        text += &format!(" Default {}.", field["default"].to_string().trim_matches('"'));
+    }
+    text.into()
+}
+
+fn description(schema: &Value) -> String {
+    schema["description"].as_str().unwrap_or_default().replace('\n', " ")
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}

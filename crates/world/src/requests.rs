@@ -1,0 +1,62 @@
+//! Remembers recent edits by their request id, so that a retry applies once.
+
+use std::collections::{HashMap, VecDeque};
+
+use ngram_protocol::{value::Id, world::Apply};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::{EditReceipt, limits};
+
+/// The SHA-256 of an edit's JSON, in hex. Spelling and key order do not count.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Fingerprint(String);
+
+impl Fingerprint {
+    pub(crate) fn of(apply: &Apply) -> Self {
+        let mut hasher = Sha256::new();
+        serde_json::to_writer(&mut hasher, apply)
+            .expect("an edit is JSON, and a hasher never fails");
+        Self(format!("{:x}", hasher.finalize()))
+    }
+}
+
+/// An edit that was carried out, as it is remembered.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Request {
+    pub(crate) id: Id,
+    pub(crate) fingerprint: Fingerprint,
+    pub(crate) receipt: EditReceipt,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Requests {
+    by_id: HashMap<Id, Request>,
+    oldest_first: VecDeque<Id>,
+}
+
+impl Requests {
+    pub(crate) fn get(&self, id: &Id) -> Option<&Request> {
+        self.by_id.get(id)
+    }
+
+    /// The revision of the request that one more would push out.
+    pub(crate) fn next_to_forget(&self) -> Option<u64> {
+        let oldest = self.oldest_first.front().filter(|_| self.is_full())?;
+        Some(self.get(oldest)?.receipt.revision)
+    }
+
+    pub(crate) fn remember(&mut self, request: Request) {
+        if self.is_full()
+            && let Some(oldest) = self.oldest_first.pop_front()
+        {
+            self.by_id.remove(&oldest);
+        }
+        self.oldest_first.push_back(request.id.clone());
+        self.by_id.insert(request.id.clone(), request);
+    }
+
+    fn is_full(&self) -> bool {
+        self.oldest_first.len() >= limits::REQUESTS
+    }
+}
