@@ -28,6 +28,8 @@ pub enum JointType {
     Spring,
     /// They stay within `length`.
     Rope,
+    /// They move as one, as they stand now.
+    Fixed,
 }
 
 with_defaults! {

@@ -1,0 +1,99 @@
+//! Moving bodies from outside: pushes, jumps and holding.
+
+use glam::Vec3;
+use ngram_protocol::world::Transform;
+
+use crate::{
+    Error, Physics, Pose,
+    body::along,
+    limits::THROW_SPEED,
+    pose::{placement, real},
+};
+
+impl Physics {
+    /// Gives a dynamic body an impulse at its centre of mass, and an angular impulse, both in the
+    /// world's space.
+    pub fn push(&mut self, id: &str, impulse: Vec3, torque: Vec3) -> Result<(), Error> {
+        let index = self.index_of(id)?;
+        let entry = &self.bodies[index];
+        let (impulse, torque) = (finite("impulse", impulse)?, finite("torque", torque)?);
+        let rigid = &mut self.engine.bodies[entry.handle];
+        if entry.fault.is_some() {
+            return Err(Error::Stopped(self.bodies.keys()[index].clone()));
+        }
+        if !rigid.is_dynamic() {
+            return Err(Error::NotDynamic(self.bodies.keys()[index].clone()));
+        }
+        // Not the engine's impulse, which a body that still waits for its shape would lose.
+        let gain = along(entry.body.translations, impulse / real(entry.body.mass));
+        rigid.set_linvel(rigid.linvel() + gain, true);
+        rigid.apply_torque_impulse(torque, true);
+        self.launched.insert(entry.handle);
+        self.changed = true;
+        Ok(())
+    }
+
+    /// Sets a dynamic body's velocity and spin, except on its locked axes. Others ignore it.
+    pub fn set_velocity(&mut self, id: &str, velocity: Vec3, spin: Vec3) -> Result<(), Error> {
+        let entry = &self.bodies[self.index_of(id)?];
+        let (velocity, spin) = (finite("velocity", velocity)?, finite("spin", spin)?);
+        let rigid = &mut self.engine.bodies[entry.handle];
+        rigid.set_linvel(along(entry.body.translations, velocity), true);
+        rigid.set_angvel(along(entry.body.rotations, spin), true);
+        self.launched.insert(entry.handle);
+        self.changed = true;
+        Ok(())
+    }
+
+    /// Puts a body at a position and rotation, passing through nothing on the way. It keeps its
+    /// velocity, and runs again if it had been stopped.
+    pub fn teleport(&mut self, id: &str, to: &Transform) -> Result<(), Error> {
+        let (index, pose) = (self.index_of(id)?, placement(to));
+        let entry = &mut self.bodies[index];
+        (entry.known, entry.fault) = (Pose::of(&pose), None);
+        self.engine.bodies[entry.handle].set_position(pose, true);
+        self.configure(index);
+        Ok(())
+    }
+
+    /// Moves a held or kinematic body over the next step, so that it pushes what is in its way and
+    /// takes along what rests on it. Any other body is teleported.
+    pub fn carry(&mut self, id: &str, to: &Transform) -> Result<(), Error> {
+        let (index, pose) = (self.index_of(id)?, placement(to));
+        let entry = &mut self.bodies[index];
+        let rigid = &mut self.engine.bodies[entry.handle];
+        if !rigid.is_kinematic() || entry.fault.is_some() {
+            return self.teleport(id, to);
+        }
+        entry.known = Pose::of(&pose);
+        rigid.set_next_kinematic_position(pose);
+        self.changed = true;
+        Ok(())
+    }
+
+    /// Takes hold of a body of any mode. Until it is released, it goes only where it is carried.
+    pub fn hold(&mut self, id: &str) -> Result<(), Error> {
+        self.set_velocity(id, Vec3::ZERO, Vec3::ZERO)?;
+        let index = self.index_of(id)?;
+        let entry = &mut self.bodies[index];
+        (entry.held, entry.fault) = (true, None);
+        self.configure(index);
+        Ok(())
+    }
+
+    /// Lets go of a held body, which takes its own mode again. A dynamic one flies off at `throw`,
+    /// cut to [`THROW_SPEED`] along each axis.
+    pub fn release(&mut self, id: &str, throw: Vec3) -> Result<(), Error> {
+        let index = self.index_of(id)?;
+        let throw = finite("throw", throw)?.map(|speed| speed.clamp(-THROW_SPEED, THROW_SPEED));
+        if !std::mem::take(&mut self.bodies[index].held) {
+            return Err(Error::NotHeld(self.bodies.keys()[index].clone()));
+        }
+        self.configure(index);
+        self.set_velocity(id, throw, Vec3::ZERO)
+    }
+}
+
+fn finite(name: &'static str, vector: Vec3) -> Result<Vec3, Error> {
+    if vector.is_finite() { Ok(vector) } else { Err(Error::OutOfRange(name)) }
+}

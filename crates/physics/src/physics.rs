@@ -1,0 +1,103 @@
+//! The simulation and what it holds.
+
+use std::{collections::HashMap, fmt};
+
+use glam::Vec3;
+use indexmap::{IndexMap, IndexSet};
+use ngram_protocol::value::Id;
+use rapier3d::prelude::{
+    CoefficientCombineRule, ColliderBuilder, ColliderHandle, PhysicsWorld, RigidBodyHandle,
+};
+
+use crate::{
+    Error, Side, body::Entry, contact::Touches, joint::Joints, limits::FLOOR_SIDE, step::DT,
+};
+
+/// What is the same for every body.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Settings {
+    /// Whether there is a floor. Contacts name it `ground`.
+    pub floor: bool,
+    /// Whether bodies at rest fall asleep. A benchmark turns this off.
+    pub sleep: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { floor: true, sleep: true }
+    }
+}
+
+/// Bodies and joints, by the ids that the world gives them.
+pub struct Physics {
+    pub(crate) engine: PhysicsWorld,
+    pub(crate) settings: Settings,
+    /// Each rigid body's `user_data` is its index here.
+    pub(crate) bodies: IndexMap<Id, Entry>,
+    pub(crate) joints: Joints,
+    pub(crate) names: HashMap<ColliderHandle, Side>,
+    pub(crate) touches: Touches,
+    /// Bodies given a velocity since the last step, which the engine may not yet count as awake.
+    pub(crate) launched: IndexSet<RigidBodyHandle>,
+    /// Whether something has changed that the engine only acts on in a step.
+    pub(crate) changed: bool,
+}
+
+impl Physics {
+    /// A simulation with no bodies.
+    pub fn new(settings: Settings) -> Self {
+        // Each body has its own gravity, as a force.
+        let mut engine = PhysicsWorld { gravity: Vec3::ZERO, ..PhysicsWorld::default() };
+        engine.integration_parameters.dt = DT;
+        let mut names = HashMap::new();
+        if settings.floor {
+            names.insert(engine.insert_collider(floor(), None), Side::ground());
+        }
+        Self {
+            engine,
+            settings,
+            names,
+            bodies: IndexMap::new(),
+            joints: Joints::default(),
+            touches: Touches::default(),
+            launched: IndexSet::new(),
+            changed: false,
+        }
+    }
+
+    /// How many bodies there are.
+    pub fn body_count(&self) -> usize {
+        self.bodies.len()
+    }
+
+    /// Whether a step would do nothing, until the next change.
+    pub fn is_asleep(&self) -> bool {
+        !self.changed && self.engine.islands.num_active_bodies() == 0
+    }
+
+    pub(crate) fn index_of(&self, id: &str) -> Result<usize, Error> {
+        self.bodies.get_index_of(id).ok_or_else(|| Error::NoBody(id.to_owned()))
+    }
+}
+
+impl Default for Physics {
+    fn default() -> Self {
+        Self::new(Settings::default())
+    }
+}
+
+impl fmt::Debug for Physics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Physics").field("bodies", &self.bodies.keys()).finish_non_exhaustive()
+    }
+}
+
+/// Multiplying by one leaves each body the bounce and the grip that it was given.
+fn floor() -> ColliderBuilder {
+    ColliderBuilder::cuboid(FLOOR_SIDE / 2.0, 0.5, FLOOR_SIDE / 2.0)
+        .translation(Vec3::NEG_Y / 2.0)
+        .friction(1.0)
+        .friction_combine_rule(CoefficientCombineRule::Multiply)
+        .restitution(1.0)
+        .restitution_combine_rule(CoefficientCombineRule::Multiply)
+}
