@@ -1,9 +1,12 @@
-//! Decides which surface gets an action, and waits for its receipt.
+//! Decides which surface gets an action and waits for its receipt; decides when an agent takes a
+//! turn and when that turn is dropped.
 //!
 //! Invariants:
 //! - An action goes to one surface, once. Nothing is broadcast, queued for later or sent again.
 //! - Once an action has left, only its receipt says how it went. Without one its fate is unknown.
 //! - A [`Router`] serves one Entity, so surfaces of different Entities never meet.
+//! - A [`Binding`] takes one turn at a time. Receipts and Stop never wait behind a turn.
+//! - No sockets. A transport joins its peer to a [`Switchboard`] and moves the messages.
 //!
 //! ```
 //! use std::{sync::Arc, time::Duration};
@@ -27,12 +30,29 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod binding;
+mod conversation;
+mod line;
 mod link;
+mod outbox;
+mod receipts;
 mod router;
 mod session;
+mod snapshot;
+mod stop;
 mod surface;
+mod switchboard;
+mod turn;
+mod turns;
 
+pub use binding::{Binding, TurnError};
+pub use conversation::{Conversation, Heard, Peer};
+pub use line::{Deliveries, Line};
 pub use link::{FarEnd, Link};
+pub use outbox::{Delivery, Outbox, Outgoing};
 pub use router::{Connection, NoSurface, Router};
 pub use session::{Session, Unanswered};
+pub use stop::is_stop_phrase;
 pub use surface::{Description, LinkLost, Surface};
+pub use switchboard::Switchboard;
+pub use turn::{Input, Turn};

@@ -84,6 +84,11 @@ impl Router {
             .ok_or(NoSurface)
     }
 
+    /// Every connected session, oldest first.
+    pub fn sessions(&self) -> Vec<Session> {
+        self.0.lock().by_arrival.values().cloned().collect()
+    }
+
     /// Ends every wait on every surface. Later actions go through as usual.
     pub fn cancel_pending(&self) {
         self.0.lock().by_arrival.values().for_each(Session::cancel_pending);

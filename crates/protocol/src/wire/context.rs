@@ -25,6 +25,8 @@ pub struct SpatialContext {
     pub proximity: Option<Proximity>,
     /// What is around them.
     pub scene: Option<SceneContext>,
+    /// True if the snapshot was too large to keep.
+    pub truncated: Option<bool>,
 }
 
 /// How a person sees the scene.

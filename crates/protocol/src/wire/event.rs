@@ -19,6 +19,8 @@ pub enum Event {
         shell_name: Option<String>,
         /// What it can do.
         capabilities: Option<Capabilities>,
+        /// The names of the tools that work on it. An addition of ours, which other surfaces omit.
+        tools: Option<Vec<String>>,
         /// The situation at the time.
         spatial_context: Option<Box<SpatialContext>>,
     },

@@ -96,6 +96,23 @@ pub struct ContextStatus {
     pub observed_at: Option<Millis>,
 }
 
+impl From<ContextPhase> for ContextStatus {
+    fn from(phase: ContextPhase) -> Self {
+        Self {
+            phase: phase.into(),
+            source: None,
+            model: None,
+            provider: None,
+            automatic: None,
+            estimated_tokens: None,
+            input_budget_tokens: None,
+            messages_before: None,
+            messages_after: None,
+            observed_at: None,
+        }
+    }
+}
+
 /// What a piece of work is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
