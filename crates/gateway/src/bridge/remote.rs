@@ -1,0 +1,260 @@
+//! The end that dials: an Entity elsewhere, as a binding.
+
+use std::{error::Error as StdError, io, iter, sync::Arc, time::Duration};
+
+use async_trait::async_trait;
+use axum::{
+    body::Body,
+    http::{HeaderMap, HeaderValue, Method, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use futures::{SinkExt, StreamExt};
+use ngram_protocol::{
+    Action,
+    wire::{
+        AgentError,
+        bridge::{FromEntity, ToEntity},
+    },
+};
+use ngram_session::{Binding, Conversation, Peer, Router, Switchboard, Turn, TurnError};
+use reqwest::{Certificate, Client, Upgraded, redirect::Policy};
+use tokio_tungstenite::tungstenite::{
+    Message,
+    handshake::{client::generate_key, derive_accept_key},
+    protocol::Role,
+};
+use url::Url;
+
+use super::{FRAME_BYTES, relay::Relay};
+use crate::{
+    Error, cryptography,
+    refusal::Refusal,
+    socket::{KEEPALIVE, Socket, frame},
+};
+
+/// For the socket to open and the Entity to say `session.ready`.
+const DIAL: Duration = Duration::from_secs(15);
+/// For each read of a Blender file.
+const READ: Duration = Duration::from_secs(120);
+const FILE_BYTES: u64 = 512 << 20;
+const ERROR_BYTES: usize = 64 << 10;
+
+/// An Entity across a bridge. Give it to [`Entity::remote`](crate::Entity::remote).
+///
+/// Each conversation gets a socket of its own. When that is lost the surface stays connected and
+/// is told so, and the socket is dialled again with the same session id. Nothing is sent twice.
+#[derive(Clone)]
+pub struct Remote {
+    /// Ends in `/`.
+    url: Arc<Url>,
+    token: HeaderValue,
+    client: Client,
+    keepalive: Duration,
+    pub(super) first_retry: Duration,
+    pub(super) reply_deadline: Duration,
+}
+
+impl Remote {
+    /// `url` is `ws`, `wss`, `http` or `https`. Nothing is dialled until a conversation begins.
+    pub fn new(url: &str, token: &str) -> Result<Self, Error> {
+        let mut token = HeaderValue::try_from(format!("Bearer {token}"))
+            .map_err(|_| Error::Remote("the token does not fit in a header".into()))?;
+        token.set_sensitive(true);
+        Ok(Self {
+            url: base(url).map_err(Error::Remote)?.into(),
+            client: client(&token, None)?,
+            token,
+            keepalive: KEEPALIVE,
+            first_retry: Duration::from_secs(1),
+            reply_deadline: Duration::from_secs(600),
+        })
+    }
+
+    /// Trusts this certificate and no other, for an Entity that signed its own.
+    pub fn trust(self, certificate_pem: &str) -> Result<Self, Error> {
+        Ok(Self { client: client(&self.token, Some(certificate_pem))?, ..self })
+    }
+
+    /// As [`Gateway::keepalive`](crate::Gateway::keepalive).
+    #[must_use]
+    pub fn keepalive(self, keepalive: Duration) -> Self {
+        Self { keepalive, ..self }
+    }
+
+    /// The wait before dialling again; a second by default. It doubles up to 30 times as long.
+    #[must_use]
+    pub fn first_retry(self, first_retry: Duration) -> Self {
+        Self { first_retry, ..self }
+    }
+
+    /// How long a turn's answer may take; ten minutes by default. The far turn is not cancelled.
+    #[must_use]
+    pub fn reply_deadline(self, reply_deadline: Duration) -> Self {
+        Self { reply_deadline, ..self }
+    }
+
+    /// Opens a socket and begins `peer`'s session on it, or says in words why not.
+    pub(super) async fn dial(&self, peer: Peer) -> Result<Socket<Upgraded>, String> {
+        match tokio::time::timeout(DIAL, self.start_session(peer)).await {
+            Ok(socket) => socket.map_err(|error| root_cause(&*error)),
+            Err(_) => Err(format!("no answer within {} s", DIAL.as_secs())),
+        }
+    }
+
+    async fn start_session(
+        &self,
+        peer: Peer,
+    ) -> Result<Socket<Upgraded>, Box<dyn StdError + Send + Sync>> {
+        let key = generate_key();
+        let request = self
+            .client
+            .get(Url::clone(&self.url))
+            .header(header::CONNECTION, "upgrade")
+            .header(header::UPGRADE, "websocket")
+            .header(header::SEC_WEBSOCKET_VERSION, "13")
+            .header(header::SEC_WEBSOCKET_KEY, &key);
+        let response = request.send().await?;
+        let accept = response.headers().get(header::SEC_WEBSOCKET_ACCEPT);
+        match response.status() {
+            StatusCode::SWITCHING_PROTOCOLS
+                if accept.is_some_and(|accept| *accept == derive_accept_key(key.as_bytes())) => {}
+            status => {
+                return Err(complaint(response)
+                    .await
+                    .map_or_else(
+                        || format!("it answered {status}; check the address and the token"),
+                        |complaint| format!("it answered {status}: {complaint}"),
+                    )
+                    .into());
+            }
+        }
+        let io = response.upgrade().await?;
+        let mut socket = Socket::new(io, Role::Client, FRAME_BYTES, self.keepalive).await;
+        let start = frame(&ToEntity::SessionStart {
+            session_id: peer.id,
+            shell_name: Some(peer.shell_name),
+            shell_slug: Some(peer.shell),
+            system_prompt: Some(String::new()),
+            ar_cognition_context_markdown: peer.briefing.as_deref().map(Into::into),
+            surface_ready: peer.ready,
+            work_status: Some(true),
+        });
+        socket.stream.send(Message::text(start)).await?;
+        while let Some(message) = socket.stream.next().await {
+            match serde_json::from_slice(&message?.into_data()) {
+                Ok(FromEntity::SessionReady) => return Ok(socket),
+                Ok(FromEntity::Error { message }) => return Err(message.into()),
+                _ => {}
+            }
+        }
+        Err("it hung up before the session began".into())
+    }
+
+    /// Streams what the Entity has at `path`, without its headers.
+    pub(crate) async fn fetch(&self, method: &Method, path: &str) -> Result<Response, Refusal> {
+        let request = self.client.request(method.clone(), format!("{}{path}", self.url));
+        let response = request.send().await.map_err(|error| {
+            let why = format!("The Entity cannot be reached: {}.", root_cause(&error));
+            Refusal::new(StatusCode::BAD_GATEWAY, why)
+        })?;
+        let status = response.status();
+        if status != StatusCode::OK {
+            let is_error = status.is_client_error() || status.is_server_error();
+            let why = complaint(response).await;
+            let why = why.unwrap_or_else(|| format!("The Entity answered {status}."));
+            return Err(Refusal::new(if is_error { status } else { StatusCode::BAD_GATEWAY }, why));
+        }
+        let too_large = || format!("The file has more than {FILE_BYTES} bytes.");
+        let length = response.content_length();
+        if length.is_some_and(|length| length > FILE_BYTES) {
+            return Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, too_large()));
+        }
+        let mut passed = 0;
+        let chunks = response.bytes_stream().map(move |chunk| {
+            let chunk = chunk.map_err(io::Error::other)?;
+            passed += chunk.len() as u64;
+            if passed > FILE_BYTES { Err(io::Error::other(too_large())) } else { Ok(chunk) }
+        });
+        let length = length.map(|length| [(header::CONTENT_LENGTH, length)]);
+        Ok((length, Body::from_stream(chunks)).into_response())
+    }
+}
+
+#[async_trait]
+impl Binding for Remote {
+    /// For a binding that hands some of its turns to a far Entity. Only the final words come back.
+    async fn turn(&self, turn: Turn) -> Result<String, TurnError> {
+        let switchboard = Switchboard::new(Router::default()).binding(Arc::new(self.clone()));
+        let peer = Peer::new(turn.conversation, "", "");
+        let peer = Peer { briefing: turn.briefing, ..peer };
+        let mut said = Vec::new();
+        for action in switchboard.ask(peer, turn.input.into()).await? {
+            match serde_json::from_str(&frame(&action)) {
+                Ok(Action::Speak { text, .. }) => said.push(text),
+                Ok(Action::Error { message, .. }) => {
+                    return Err(TurnError::new(AgentError::BindingError, message));
+                }
+                _ => {}
+            }
+        }
+        Ok(said.join("\n"))
+    }
+
+    async fn converse(&self, conversation: Conversation) {
+        Relay::new(self, conversation).run().await;
+    }
+}
+
+fn base(url: &str) -> Result<Url, String> {
+    let mut url = Url::parse(url).map_err(|error| format!("its address is not a URL: {error}"))?;
+    let scheme = match url.scheme() {
+        "ws" | "http" => "http",
+        "wss" | "https" => "https",
+        _ => return Err("its address must start with ws://, wss://, http:// or https://".into()),
+    };
+    if url.query().or(url.fragment()).or(url.password()).is_some() || !url.username().is_empty() {
+        return Err("its address has a query or credentials; give the token on its own".into());
+    }
+    url.set_scheme(scheme).expect("all four are special schemes, which can replace each other");
+    url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
+    Ok(url)
+}
+
+/// The token goes to the address that was given and nowhere else: no redirects and no proxy.
+fn client(token: &HeaderValue, trusted_pem: Option<&str>) -> Result<Client, Error> {
+    // This fails only if the program has chosen a provider, which is then used.
+    let _ = cryptography().install_default();
+    let invalid = |error: reqwest::Error| Error::Remote(root_cause(&error));
+    let mut builder = Client::builder()
+        .default_headers(HeaderMap::from_iter([(header::AUTHORIZATION, token.clone())]))
+        .redirect(Policy::none())
+        .no_proxy()
+        .http1_only()
+        .connect_timeout(DIAL)
+        .read_timeout(READ);
+    if let Some(pem) = trusted_pem {
+        let certificates = Certificate::from_pem_bundle(pem.as_bytes()).map_err(invalid)?;
+        if certificates.is_empty() {
+            return Err(Error::Remote("the text to trust holds no PEM certificate".into()));
+        }
+        builder = builder.tls_certs_only(certificates);
+    }
+    builder.build().map_err(invalid)
+}
+
+/// The `error` of a JSON refusal, if that is what `response` is.
+async fn complaint(response: reqwest::Response) -> Option<String> {
+    #[derive(serde::Deserialize)]
+    struct Complaint {
+        error: String,
+    }
+
+    let body = axum::body::to_bytes(Body::from_stream(response.bytes_stream()), ERROR_BYTES);
+    let Complaint { error } = serde_json::from_slice(&body.await.ok()?).ok()?;
+    Some(error)
+}
+
+/// The outer errors say only that a request failed.
+fn root_cause(error: &(dyn StdError + 'static)) -> String {
+    iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
+}
