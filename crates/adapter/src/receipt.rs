@@ -20,6 +20,7 @@ pub fn result(receipt: Receipt) -> ToolResult {
         path: error_path,
         message: message.unwrap_or("The surface gave no reason.").into(),
     };
+    let images = detach_images(&mut result);
     let outcome = match status {
         ReceiptStatus::Failed => failed(error.as_deref(), FailureCode::SurfaceError).into(),
         ReceiptStatus::Unknown => ToolResult::unknown(failed(
@@ -32,7 +33,7 @@ pub fn result(receipt: Receipt) -> ToolResult {
         _ if result["ok"] == false => {
             failed(result["error"].as_str(), FailureCode::SurfaceError).into()
         }
-        _ => match detach_images(&mut result) {
+        _ => match images {
             Ok(images) => {
                 let started = status == ReceiptStatus::Accepted || result["status"] == "accepted";
                 let status = if started { Status::Accepted } else { Status::Completed };
@@ -50,9 +51,11 @@ pub fn result(receipt: Receipt) -> ToolResult {
 
 /// Takes the images out of a capture's result, and leaves their labels in their place.
 fn detach_images(result: &mut Value) -> Result<Vec<Image>, String> {
-    let Some(slot) = result.get_mut("images") else { return Ok(vec![]) };
-    let sent: Vec<CapturedImage> =
-        serde_json::from_value(slot.take()).map_err(|e| e.to_string())?;
+    let Some(slot) = result.get_mut("images").filter(|images| images.is_array()) else {
+        return Ok(vec![]);
+    };
+    let sent: Vec<CapturedImage> = serde_json::from_value(slot.take())
+        .or(Err("it is not an object with a url and a label"))?;
     if sent.len() > MOST_IMAGES {
         return Err(format!("there are {}, and the limit is {MOST_IMAGES}", sent.len()));
     }

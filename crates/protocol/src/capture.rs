@@ -27,7 +27,7 @@ pub struct CaptureOptions {
     pub look_at: Option<Point>,
     /// [azimuth, elevation] in degrees; [0,0] is front.
     pub orbit: Option<Orbit>,
-    /// Metres from the subject. By default it just fits.
+    /// Metres from the subject. By default it fills the frame.
     pub distance: Option<Distance>,
     /// orthographic is best for comparing sizes.
     pub projection: Option<Projection>,

@@ -96,9 +96,10 @@ pub enum SkyFormat {
 pub struct Sky {
     /// Defaults to atmosphere.
     pub r#type: Option<SkyType>,
-    /// A panorama's file.
+    /// A panorama: `/workspace/<file>` or an http(s) address.
     pub url: Option<AssetUrl>,
     /// Taken from the file's extension if omitted.
+    #[schemars(extend("x-terse" = true))]
     pub format: Option<SkyFormat>,
     /// Radians about Y.
     pub rotation: Option<Number<-6_283_186, 6_283_186, 1_000_000>>,
@@ -107,8 +108,10 @@ pub struct Sky {
     /// How bright it looks.
     pub background_intensity: Option<Number<0, 10>>,
     /// How soft it looks.
+    #[schemars(extend("x-terse" = true))]
     pub blur: Option<Fraction>,
     /// Whether it is drawn.
+    #[schemars(extend("x-terse" = true))]
     pub visible: Option<bool>,
     /// Whether it lights objects.
     pub lighting: Option<bool>,
@@ -121,10 +124,13 @@ pub struct Sky {
     /// Haze in the air.
     pub turbidity: Option<Number<0, 20>>,
     /// How blue the air is.
+    #[schemars(extend("x-terse" = true))]
     pub rayleigh: Option<Number<0, 4>>,
     /// How much dust scatters light.
+    #[schemars(extend("x-terse" = true))]
     pub mie_coefficient: Option<Number<0, 1, 10>>,
     /// How tight the glare around the sun is.
+    #[schemars(extend("x-terse" = true))]
     pub mie_directional_g: Option<Number<0, 999, 1000>>,
 }
 
@@ -135,10 +141,10 @@ pub struct Sky {
 pub struct Lighting {
     /// The main light.
     pub key: Option<DirectionalLight>,
-    /// Like key.
+    /// Same fields as key.
     #[schemars(extend("x-brief" = true))]
     pub fill: Option<DirectionalLight>,
-    /// Like key.
+    /// Same fields as key.
     #[schemars(extend("x-brief" = true))]
     pub rim: Option<DirectionalLight>,
     /// Light from above and below.
@@ -153,6 +159,7 @@ pub struct Lighting {
 #[serde(deny_unknown_fields)]
 pub struct DirectionalLight {
     /// Its colour.
+    #[schemars(extend("x-terse" = true))]
     pub color: Option<Color>,
     /// Its brightness.
     pub intensity: Option<Intensity>,
@@ -183,6 +190,7 @@ pub struct HemisphereLight {
 #[serde(deny_unknown_fields)]
 pub struct AmbientLight {
     /// Its colour.
+    #[schemars(extend("x-terse" = true))]
     pub color: Option<Color>,
     /// Its brightness.
     pub intensity: Option<Intensity>,
@@ -206,6 +214,7 @@ pub struct Fog {
     /// Defaults to exponential.
     pub r#type: Option<FogType>,
     /// Its colour.
+    #[schemars(extend("x-terse" = true))]
     pub color: Option<Color>,
     /// Of exponential fog.
     pub density: Option<Fraction>,

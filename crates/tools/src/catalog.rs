@@ -49,7 +49,9 @@ macro_rules! catalog {
 catalog! {
     World {
         "ar_world" => World, Destructive, Open,
-            r#"{"command": "observe", "payload": {"tag": "blender"}}"#;
+            r#"{"command": "apply", "payload": {"requestId": "r1", "operations": [
+  {"op": "entity.create", "entity": {"id": "table", "geometry": {"size": [1.2, 0.05, 0.8]},
+    "transform": {"position": [0, 0.75, -1]}, "material": {"color": "burlywood"}}}]}}"#;
         "ar_request_capture" => RequestCapture, ReadOnly, Closed,
             r#"{"options": {"target": "lamp", "views": ["front", "top"], "style": "studio"}}"#;
         "ar_environment" => Environment, Destructive, Open,

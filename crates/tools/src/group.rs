@@ -57,5 +57,8 @@ impl FromStr for Group {
 
 /// A word that names no [`Group`].
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("there is no group of tools called {0:?}; the groups are {all}", all = Group::ALL.map(Group::name).join(", "))]
+#[error(
+    "there is no group of tools called {0:?}; the groups are {all}",
+    all = Group::ALL.map(Group::name).join(", ")
+)]
 pub struct UnknownGroup(String);

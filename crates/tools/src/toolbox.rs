@@ -44,12 +44,6 @@ impl Caller {
         Self { listener: Some(Arc::new(listener)), ..self }
     }
 
-    /// Answers `accepted` to a job that outlasts `patience`.
-    #[must_use]
-    pub fn waiting_at_most(self, _patience: std::time::Duration) -> Self {
-        self
-    }
-
     /// The session where the call began.
     pub fn origin(&self) -> Option<&SessionId> {
         self.origin.as_ref()

@@ -13,14 +13,24 @@
 //! ```
 
 use std::{
-    fs, io,
-    path::{Component, Path, PathBuf},
+    fs,
+    io::{self, ErrorKind, Read},
+    path::{Path, PathBuf},
 };
 
 use percent_encoding::percent_decode_str;
 
 /// How an address names a file in the workspace.
 pub const URL_PREFIX: &str = "/workspace/";
+/// The most bytes in a name. A failed look-up takes time that grows with the square of this.
+const LONGEST_NAME: usize = 4_096;
+/// The ways in which a system says that nothing has a name, or could have it.
+const NO_SUCH_NAME: [ErrorKind; 4] = [
+    ErrorKind::NotFound,
+    ErrorKind::NotADirectory,
+    ErrorKind::InvalidFilename,
+    ErrorKind::InvalidInput,
+];
 
 /// A folder that names cannot lead out of.
 #[derive(Debug, Clone)]
@@ -81,21 +91,29 @@ impl Workspace {
 
     /// Finds a file by its path: relative to the workspace, absolute, or as `/workspace/<path>`.
     pub fn find(&self, name: &str) -> Result<File, Error> {
+        if name.len() > LONGEST_NAME {
+            return Err(Error::Missing { name: format!("{name:.80}…"), root: self.root.clone() });
+        }
         let path = match name.strip_prefix(URL_PREFIX) {
             Some(relative) if !Path::new(name).starts_with(&self.root) => self.root.join(relative),
             _ => self.root.join(name),
         };
         let outside = || Error::Outside { name: name.into(), root: self.root.clone() };
         let missing = || Error::Missing { name: name.into(), root: self.root.clone() };
-        let climbs = path.components().any(|part| part == Component::ParentDir);
         match path.canonicalize() {
             Ok(real) if !real.starts_with(&self.root) => Err(outside()),
             Ok(real) if real.is_file() => Ok(File(real)),
-            Ok(_) => Err(missing()),
-            Err(_) if climbs || !path.starts_with(&self.root) => Err(outside()),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Err(missing()),
-            Err(error) => Err(Error::Io { path, error }),
+            Err(_) if !self.holds_start_of(&path) => Err(outside()),
+            Err(error) if !NO_SUCH_NAME.contains(&error.kind()) => Err(Error::Io { path, error }),
+            Ok(_) | Err(_) => Err(missing()),
         }
+    }
+
+    /// Whether as much of `path` as exists is inside. This keeps a file that is absent outside from
+    /// getting another answer than one that is present.
+    fn holds_start_of(&self, path: &Path) -> bool {
+        let start = path.ancestors().find_map(|ancestor| ancestor.canonicalize().ok());
+        start.is_some_and(|real| real.starts_with(&self.root))
     }
 
     /// Finds the file that a `/workspace/<path>` address names. The path may be percent-encoded.
@@ -118,9 +136,18 @@ impl File {
     /// Reads all of it, unless it has more than `limit` bytes. Blocks.
     pub fn read(&self, limit: u64) -> Result<Vec<u8>, Error> {
         let io = |error| Error::Io { path: self.0.clone(), error };
-        match self.0.metadata().map_err(io)?.len() {
-            bytes if bytes > limit => Err(Error::TooLarge { path: self.0.clone(), bytes, limit }),
-            _ => fs::read(&self.0).map_err(io),
-        }
+        let within_limit = |bytes| {
+            if bytes > limit {
+                Err(Error::TooLarge { path: self.0.clone(), bytes, limit })
+            } else {
+                Ok(bytes)
+            }
+        };
+        let file = fs::File::open(&self.0).map_err(io)?;
+        let size = within_limit(file.metadata().map_err(io)?.len())?;
+        // Someone may still be writing it, so its size is no bound.
+        let mut content = Vec::with_capacity(size as usize);
+        file.take(limit.saturating_add(1)).read_to_end(&mut content).map_err(io)?;
+        within_limit(content.len() as u64).map(|_| content)
     }
 }

@@ -50,8 +50,10 @@ pub struct Discover {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Create {
     /// Made up if omitted.
+    #[schemars(extend("x-terse" = true))]
     pub project_id: Option<ProjectId>,
     /// Display name.
+    #[schemars(extend("x-terse" = true))]
     pub name: Option<Text<120>>,
     /// Workspace .blend file to copy.
     pub blend_file: Option<NonBlank<4096>>,

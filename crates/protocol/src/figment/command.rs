@@ -61,6 +61,7 @@ pub struct Inspect {
     /// Entity id.
     pub id: Option<Id>,
     /// Include source code.
+    #[schemars(extend("x-terse" = true))]
     pub include_source: Option<bool>,
 }
 
@@ -106,7 +107,7 @@ pub struct Attach {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SetPhysics {
-    /// An entity with no parent.
+    /// Id of an entity with no parent.
     pub id: Id,
     /// Merged into its body; null removes the body.
     // Naming the function makes the field required; otherwise its absence would read as null.
@@ -132,7 +133,7 @@ pub enum BehaviorAction {
 #[skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SetBehavior {
-    /// The Figment.
+    /// Entity id.
     pub id: Id,
     /// The new behaviour.
     #[serde(flatten)]
@@ -146,7 +147,7 @@ pub struct SetBehavior {
 /// New values for a Figment's properties.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SetProperties {
-    /// The Figment.
+    /// Entity id.
     pub id: Id,
     /// name → new value
     pub values: IndexMap<Id, PropertyValue>,
@@ -156,9 +157,9 @@ pub struct SetProperties {
 #[skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Trigger {
-    /// The Figment.
+    /// Entity id.
     pub id: Id,
-    /// One that it declares.
+    /// The name of one of its actions.
     pub action: Id,
     /// Passed to its behaviour.
     pub data: Option<Data>,
@@ -178,7 +179,7 @@ pub struct Edition {
 pub struct Import {
     /// `/workspace/<file>` or an http(s) address.
     pub url: Option<AssetUrl>,
-    /// Instead of url: the package itself.
+    /// The package's JSON, instead of url.
     pub package: Option<Package>,
     /// Also place a copy.
     pub place: Option<bool>,

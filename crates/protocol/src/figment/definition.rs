@@ -19,10 +19,13 @@ pub type BehaviorSource = Text<60_000>;
 #[serde(deny_unknown_fields)]
 pub struct Definition {
     /// `ngram.figment/1`.
+    #[schemars(extend("x-terse" = true))]
     pub protocol: Option<String>,
     /// What people call it.
+    #[schemars(extend("x-terse" = true))]
     pub title: Option<Text<160>>,
     /// What it is for.
+    #[schemars(extend("x-terse" = true))]
     pub description: Option<Text<2048>>,
     /// Such as 1.0.0.
     pub version: Option<NonBlank<40>>,

@@ -6,9 +6,12 @@
 //! | Keyword | Meaning |
 //! |---|---|
 //! | `x-rule` | The `pattern`, in words |
+//! | `x-noun` | What an id or an address is called. Space around one means nothing |
 //! | `x-color` | A colour, so any CSS spelling has one meaning |
 //! | `x-removable` | `null` removes the value instead of leaving it out |
+//! | `x-terse` | Its name and type say enough in a tool's published schema |
 //! | `x-brief` | Too large to spell out in a tool's published schema |
+//! | `x-verbatim` | Handed back as another command gave it, so never spelt out |
 
 mod change;
 mod color;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Expected, inline_schema};
 
 macro_rules! names {
-    ($($(#[$doc:meta])* $name:ident($max:literal, $pattern:literal, $rule:literal);)*) => {$(
+    ($($(#[$doc:meta])* $name:ident($noun:literal, $max:literal, $pattern:literal, $rule:literal);)*) => {$(
         $(#[$doc])*
         #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[serde(try_from = "String")]
@@ -67,7 +67,13 @@ macro_rules! names {
         }
 
         inline_schema!([] $name, |_| {
-            json_schema!({"type": "string", "maxLength": $max, "pattern": $pattern, "x-rule": $rule})
+            json_schema!({
+                "type": "string",
+                "maxLength": $max,
+                "pattern": $pattern,
+                "x-noun": $noun,
+                "x-rule": $rule,
+            })
         });
     )*};
 }
@@ -75,18 +81,25 @@ macro_rules! names {
 names! {
     /// Names an entity, a joint, a program, a world or a request. Cheap to clone.
     Id(
+        "an id",
         96,
         r"^[A-Za-z0-9][A-Za-z0-9_.:-]*$",
-        "an id: letters, digits and _ . : -, starting with a letter or digit"
+        "an id of letters, digits and _ . : - that starts with a letter or digit"
     );
     /// Names a Blender project. Safe as a file name and as a URL segment.
-    ProjectId(64, r"^[A-Za-z0-9_-]+$", "a project id: letters, digits, _ and -");
+    ProjectId("a project id", 64, r"^[A-Za-z0-9_-]+$", "a project id of letters, digits, _ and -");
     /// Names a published Figment by the SHA-256 of its content.
-    PackageId(64, r"^[0-9a-f]{64}$", "a package id: 64 lower-case hex digits");
+    PackageId("a package id", 64, r"^[0-9a-f]{64}$", "a package id of 64 lower-case hex digits");
     /// A page on the web.
-    WebUrl(2048, r"^https?://[^\s/]\S*$", "an address that starts with http:// or https://");
+    WebUrl(
+        "a web address",
+        2048,
+        r"^https?://[^\s/]\S*$",
+        "an address that starts with http:// or https://"
+    );
     /// Where a model, a picture or a package is.
     AssetUrl(
+        "a file's address",
         2048,
         r"^(https?://[^\s/?#@\\]+([/?#][^\\]*)?|/[^/\\][^\\]*|figment:[0-9a-f]{64})$",
         "/workspace/<file>, or an http(s) address without credentials"

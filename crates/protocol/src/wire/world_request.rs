@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use crate::{blender::Preview, environment, figment, world};
 
@@ -37,8 +37,10 @@ impl<'de> Deserialize<'de> for WorldRequest {
             "figment" => serde_json::from_value(payload).map(Self::Figment),
             "environment" => serde_json::from_value(payload).map(Self::Environment),
             "blender" => serde_json::from_value(payload).map(Self::Blender),
-            _ => serde_json::from_value(json!({"command": command, "payload": payload}))
-                .map(Self::World),
+            _ => {
+                let parts = [("command", command.into()), ("payload", payload)];
+                serde_json::from_value(Value::from_iter(parts)).map(Self::World)
+            }
         }
         .map_err(D::Error::custom)
     }

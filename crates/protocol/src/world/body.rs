@@ -32,11 +32,13 @@ with_defaults! {
         restitution: Fraction = Number::clamped(0.35),
         /// How much it grips.
         friction: Number<0, 10> = Number::clamped(0.5),
-        /// Sets both dampings.
+        /// Slows travel and spin.
         damping: Number<0, 100> = Number::clamped(0.2),
         /// Slows travel.
+        #[schemars(extend("x-terse" = true))]
         linear_damping: Number<0, 100> = Number::clamped(0.2),
         /// Slows spin.
+        #[schemars(extend("x-terse" = true))]
         angular_damping: Number<0, 100> = Number::clamped(0.2),
         /// Its own gravity, m/s².
         gravity: [Number<-100, 100>; 3] = [0.0, -9.81, 0.0].map(Number::clamped),

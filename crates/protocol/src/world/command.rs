@@ -104,7 +104,7 @@ impl Observe {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Apply {
-    /// Required, new for each edit. A retry with the same id applies once.
+    /// New for each edit. A retry with the same id applies once.
     pub request_id: Id,
     /// Fail unless the world is at this revision.
     pub base_revision: Option<u64>,

@@ -17,13 +17,13 @@ use crate::{
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Export {
     /// As export gave it.
-    #[schemars(extend("x-brief" = true))]
+    #[schemars(extend("x-verbatim" = true))]
     pub world: Document,
     /// As export gave it.
-    #[schemars(extend("x-brief" = true))]
+    #[schemars(extend("x-verbatim" = true))]
     pub programs: List<SavedProgram, 0, { limits::PROGRAMS }>,
     /// As export gave it.
-    #[schemars(extend("x-brief" = true))]
+    #[schemars(extend("x-verbatim" = true))]
     pub blender: Option<List<SavedLink, 0, { limits::ASSETS }>>,
 }
 

@@ -99,18 +99,19 @@ pub struct EntityPatch {
     pub material: Option<MaterialPatch>,
     /// Its form.
     pub geometry: Option<GeometryPatch>,
-    /// A body, as in ar_figment_physics.
+    /// See ar_figment_physics.
     #[serde(default, skip_serializing_if = "Change::is_keep")]
     #[schemars(extend("x-brief" = true))]
     pub physics: Change<BodyPatch>,
-    /// A definition, as in ar_figment.
+    /// See ar_figment.
     #[serde(default, skip_serializing_if = "Change::is_keep")]
     #[schemars(extend("x-brief" = true))]
     pub figment: Change<Box<Definition>>,
-    /// {type: button|toggle|slider, label, min, max, step, value}
+    /// {type: button|toggle|slider, label, …}
     #[schemars(extend("x-brief" = true))]
     pub control: Option<ControlPatch>,
-    /// The file of an asset.
+    /// {url, fit: metres, …}
+    #[schemars(extend("x-brief" = true))]
     pub asset: Option<AssetPatch>,
     /// Whether a person can pick it up. True by default for shapes and assets.
     pub grabbable: Option<bool>,

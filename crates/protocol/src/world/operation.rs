@@ -29,8 +29,9 @@ pub enum Operation {
     PatchEntity {
         /// The entity.
         id: Id,
-        /// Any fields of `entity` but id and kind, merged one level deep. null removes parent,
-        /// physics or figment.
+        /// Fields of entity to change.
+        ///
+        /// Any but id and kind. Objects merge one level deep.
         #[schemars(extend("x-brief" = true))]
         patch: Box<EntityPatch>,
     },
@@ -43,7 +44,7 @@ pub enum Operation {
     /// Link two bodies.
     #[serde(rename = "joint.create")]
     CreateJoint {
-        /// {id, a, b, type: hinge|slider|ball|spring|rope, anchorA, anchorB, axis, limits, length}
+        /// {id, a, b, type: hinge|slider|ball|spring|rope, …}
         #[schemars(extend("x-brief" = true))]
         joint: Box<NewJoint>,
     },

@@ -7,12 +7,13 @@ use ngram_protocol::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Walk your body somewhere. Returns when the walk starts, not when it ends.
+/// Walk your avatar somewhere. Returns when the walk starts, not when it ends.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct MoveTo {
     /// As the user sees it.
     pub target: Direction,
     /// How fast.
+    #[schemars(extend("x-terse" = true))]
     #[serde(default)]
     pub speed: Pace,
 }
@@ -28,17 +29,19 @@ pub enum Pace {
     Walk,
 }
 
-/// Play a gesture or a dance with your body.
+/// Play a gesture or a dance with your avatar.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct PlayGesture {
     /// Which.
+    #[schemars(extend("x-terse" = true))]
     pub gesture: Gesture,
 }
 
-/// Show a feeling with your face and posture.
+/// Show a feeling with your avatar's face and posture.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct Emote {
     /// The feeling.
+    #[schemars(extend("x-terse" = true))]
     pub emotion: Emotion,
     /// How strongly.
     #[serde(default = "noticeable")]
@@ -49,14 +52,15 @@ fn noticeable() -> Fraction {
     Number::clamped(0.6)
 }
 
-/// Turn your gaze to the user, or away.
+/// Turn your avatar's gaze to the user, or away.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct LookAt {
     /// Where.
+    #[schemars(extend("x-terse" = true))]
     pub target: Gaze,
 }
 
-/// Stop moving and stand at ease.
+/// Stop your avatar and stand at ease.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct GoIdle {}
 
@@ -64,16 +68,17 @@ pub struct GoIdle {}
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct Speak {
     /// The words.
+    #[schemars(extend("x-terse" = true))]
     pub text: NonBlank<100_000>,
 }
 
-/// Have a motion service invent a movement for your body. Slow, and fails if none is set up:
+/// Have a motion service invent a movement for your avatar. Slow, and fails if none is set up:
 /// prefer ar_gesture.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct GenerateMotion {
     /// The movement, in words.
     pub prompt: NonBlank<1000>,
-    /// Its length.
+    /// How long.
     #[serde(default = "a_few_seconds")]
     pub duration_seconds: Number<5, 300, 10>,
     /// Where it takes you.

@@ -45,7 +45,7 @@ figment_tools! {
         Detach(Target),
     }
 
-    /// Give any entity a rigid body, so that it falls and collides, or change or remove its body.
+    /// Give any entity a rigid body, so that it falls and collides, or change or remove that body.
     FigmentPhysics {
         /// Give an entity a body, change it or remove it.
         Physics(SetPhysics),

@@ -2,6 +2,7 @@
 //!
 //! The doc comments here are prompts. The first paragraph of a type's is its tool's description,
 //! and that of a field's goes into the schema; later paragraphs appear only in the reference.
+//! `x-terse` keeps a field's out of the schema, where it would only repeat the field's name.
 
 mod body;
 mod figments;

@@ -7,20 +7,22 @@ use ngram_protocol::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// Drop a simple solid near your body. For exact placement or anything larger, use ar_world.
+/// Drop a simple solid near your avatar. For exact placement or anything larger, use ar_world.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct SpawnObject {
-    /// Your name for it; reusing one replaces it.
+    /// Reusing an id replaces it.
     pub object_id: NonBlank<80>,
     /// Its form.
+    #[schemars(extend("x-terse" = true))]
     pub shape: Primitive,
-    /// Relative to you.
+    /// From your avatar.
+    #[schemars(extend("x-terse" = true))]
     #[serde(default)]
     pub position: Spot,
     /// Any CSS colour.
     #[serde(default = "white")]
     pub color: Color,
-    /// Metres.
+    /// Metres across.
     #[serde(default = "hand_sized")]
     pub size: Number<3, 200, 100>,
     /// A caption.
@@ -33,11 +35,13 @@ pub struct SpawnObject {
 /// Drop or toss a ball, die or marble that bounces and can be picked up.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct SpawnToy {
-    /// Your name for it; reusing one replaces it.
+    /// Reusing an id replaces it.
     pub object_id: NonBlank<80>,
     /// Which toy.
+    #[schemars(extend("x-terse" = true))]
     pub toy_type: Toy,
-    /// Relative to you.
+    /// From your avatar.
+    #[schemars(extend("x-terse" = true))]
     #[serde(default)]
     pub position: Spot,
     /// Any CSS colour.
@@ -50,27 +54,32 @@ pub struct SpawnToy {
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 pub struct Velocity {
     /// Right.
+    #[schemars(extend("x-terse" = true))]
     pub x: Number<-20, 20>,
     /// Up.
+    #[schemars(extend("x-terse" = true))]
     pub y: Number<-20, 20>,
     /// Towards the viewer.
+    #[schemars(extend("x-terse" = true))]
     pub z: Number<-20, 20>,
 }
 
-/// Float lettering near your body. Only for words, never as a stand-in for an object.
+/// Float lettering near your avatar. Only for words, never as a stand-in for an object.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct SpawnText {
-    /// Your name for it; reusing one replaces it.
+    /// Reusing an id replaces it.
     pub object_id: NonBlank<80>,
     /// The words.
+    #[schemars(extend("x-terse" = true))]
     pub text: NonBlank<2000>,
-    /// Relative to you.
+    /// From your avatar.
+    #[schemars(extend("x-terse" = true))]
     #[serde(default)]
     pub position: Spot,
     /// Any CSS colour.
     #[serde(default = "white")]
     pub color: Color,
-    /// Its height.
+    /// Scale of the letters.
     #[serde(default = "legible")]
     pub size: Number<2, 40, 10>,
 }
@@ -79,6 +88,7 @@ pub struct SpawnText {
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct RemoveObject {
     /// Its id.
+    #[schemars(extend("x-terse" = true))]
     pub object_id: NonBlank<96>,
 }
 
@@ -86,18 +96,22 @@ pub struct RemoveObject {
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct ClearObjects {}
 
-/// Pin a label to a point in the world.
+/// Pin a label to a point in the world: metres, Y up.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct DrawAnnotation {
-    /// Your name for it; reusing one replaces it.
+    /// Reusing an id replaces it.
     pub drawing_id: NonBlank<80>,
     /// The label.
+    #[schemars(extend("x-terse" = true))]
     pub text: Text<1000>,
     /// Metres right.
+    #[schemars(extend("x-terse" = true))]
     pub x: Coordinate,
     /// Metres up.
+    #[schemars(extend("x-terse" = true))]
     pub y: Coordinate,
     /// Metres towards the viewer.
+    #[schemars(extend("x-terse" = true))]
     pub z: Coordinate,
     /// Any CSS colour.
     #[serde(default = "white")]

@@ -9,11 +9,12 @@ use super::VideoId;
 /// Show the user a floating panel, for anything too long to say.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct ShowPanel {
-    /// Your name for it; reusing one replaces it.
+    /// Reusing an id replaces it.
     pub panel_id: NonBlank<80>,
     /// Its text, or an image's address.
     pub content: NonBlank<20_000>,
     /// Its heading.
+    #[schemars(extend("x-terse" = true))]
     #[serde(default)]
     pub title: Text<160>,
     /// How content is read.
@@ -44,6 +45,7 @@ pub enum PanelContent {
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct HidePanel {
     /// Its id.
+    #[schemars(extend("x-terse" = true))]
     pub panel_id: NonBlank<80>,
 }
 
@@ -51,6 +53,7 @@ pub struct HidePanel {
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct Terminal {
     /// The text.
+    #[schemars(extend("x-terse" = true))]
     pub output: Text<4000>,
     /// What produced it.
     #[serde(default)]
@@ -69,6 +72,7 @@ pub struct OpenBrowser {
     /// An http(s) address.
     pub url: WebUrl,
     /// The panel's heading.
+    #[schemars(extend("x-terse" = true))]
     #[serde(default)]
     pub title: Text<160>,
 }
@@ -79,6 +83,7 @@ pub struct PlayYoutube {
     /// A video's id or address.
     pub video: VideoId,
     /// The player's heading.
+    #[schemars(extend("x-terse" = true))]
     #[serde(default)]
     pub title: Text<160>,
     /// Percent.

@@ -10,21 +10,21 @@ use ngram_protocol::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// Read and edit a persistent 3D world of entities. Metres, radians, Y up, floor at y=0. observe
-/// lists ids and bounds; apply commits a batch of operations, all or none; capabilities gives
-/// examples and limits. Check your work with ar_request_capture.
+/// Build and read a persistent 3D world. Metres, radians, Y up, floor at y=0; size is full extents.
+/// apply is all or none, with a new requestId each time. Read capabilities first.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct World(pub world::Command);
 
 /// Model with Python in a persistent headless Blender (metres, Z up). create a project, then
 /// execute scripts in it: each one that succeeds is saved and appears in the world as one entity,
-/// which keeps its place as you edit. render returns a Cycles picture. stop kills a running job;
-/// show puts a saved project back in the world.
+/// which keeps its place as you edit. render returns a Cycles picture. If a job answers accepted,
+/// collect it with status and wait. stop kills a running job; show puts a saved project back in
+/// the world.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct Blender(pub blender::Command);
 
 /// See the world: returns pictures of an entity from the views you choose, or with no options
-/// what the user sees. Use it after each edit. It draws only virtual content and moves nothing.
+/// what the user sees. Use it after each edit. It moves nothing, and shows no real-world camera.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct RequestCapture {
     /// What you are checking.
@@ -54,10 +54,10 @@ pub enum Environment {
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct SetEnvironment {
     /// The mood.
+    #[schemars(extend("x-terse" = true))]
     pub preset: Preset,
 }
 
-/// Report the surface that shows your world: which tools work on it, and where you and the user
-/// are.
+/// Report which tools work here, and where your avatar and the user are.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct InspectSurface {}

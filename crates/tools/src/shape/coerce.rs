@@ -2,13 +2,18 @@
 
 use serde_json::{Map, Number, Value};
 
-use super::{Fields, Kind, PAYLOAD, Rule, Shape, TextClass};
+use super::{EXACT_INTEGERS, Fields, Kind, PAYLOAD, Rule, Shape, TextClass};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
 impl Shape {
     /// Rewrites `value`, and everything in it, into the form that this shape wants.
     pub(crate) fn coerce(&self, value: &mut Value) {
+        self.coerce_as_part(self, value);
+    }
+
+    /// The schema for models shows this shape as part of `whole`: itself, or a union around it.
+    fn coerce_as_part(&self, whole: &Self, value: &mut Value) {
         if let Some(mended) = self.mend(value) {
             *value = mended;
         }
@@ -19,18 +24,32 @@ impl Shape {
             (Kind::Tuple(shapes), Value::Array(items)) => {
                 shapes.iter().zip(items).for_each(|(shape, value)| shape.coerce(value));
             }
-            (Kind::Map(shape), Value::Object(entries)) => {
+            (Kind::Map { value: shape, .. }, Value::Object(entries)) => {
                 entries.values_mut().for_each(|value| shape.coerce(value));
             }
-            (Kind::Record(fields), Value::Object(entries)) => coerce_record(fields, entries),
+            (Kind::Record(fields), Value::Object(entries)) => coerce_record(fields, whole, entries),
             (Kind::Tagged { tag, variants }, Value::Object(entries)) => {
                 let given = entries.get(tag).and_then(Value::as_str);
                 if let Some(name) = given.and_then(|given| word(given, variants.keys())) {
                     entries[tag] = name.as_str().into();
-                    coerce_record(&variants[name].fields, entries);
+                    coerce_record(&variants[name].fields, whole, entries);
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Whether this record, or any variant or payload of this union, has a field called `name`.
+    fn offers(&self, name: &str) -> bool {
+        let among = |fields: &Fields| {
+            fields.contains_key(name) || fields.get(PAYLOAD).is_some_and(|p| p.offers(name))
+        };
+        match &self.kind {
+            Kind::Record(fields) => among(fields),
+            Kind::Tagged { tag, variants } => {
+                tag == name || variants.values().any(|variant| among(&variant.fields))
+            }
+            _ => false,
         }
     }
 
@@ -54,7 +73,8 @@ impl Shape {
                 self.mend(&number).or(Some(number))
             }
             (Kind::Number { whole: true, .. }, Value::Number(number)) if number.is_f64() => {
-                number.as_f64().filter(|n| n.fract() == 0.0).map(|n| (n as i64).into())
+                let exact = |n: &f64| n.fract() == 0.0 && n.abs() < EXACT_INTEGERS as f64;
+                number.as_f64().filter(exact).map(|n| (n as i64).into())
             }
             (_, Value::String(text)) => {
                 let parsed: Value = serde_json::from_str(text).ok()?;
@@ -83,7 +103,7 @@ impl Shape {
     }
 }
 
-fn coerce_record(fields: &Fields, entries: &mut Map<String, Value>) {
+fn coerce_record(fields: &Fields, whole: &Shape, entries: &mut Map<String, Value>) {
     entries.retain(|name, value| match fields.get(name) {
         Some(field) if field.removable && *value == "null" => {
             *value = Value::Null;
@@ -91,16 +111,26 @@ fn coerce_record(fields: &Fields, entries: &mut Map<String, Value>) {
         }
         Some(field) => field.required || !field.is_left_out(value),
         // The schema for models lists the fields of all commands together, and some models fill
-        // in each one. An empty value for a field that does not apply says nothing.
-        None => !(value.is_null() || *value == ""),
+        // in each one. An empty value for another command's field says nothing.
+        None => !(is_empty(value) && whole.offers(name)),
     });
     if fields.contains_key(PAYLOAD) {
         entries.entry(PAYLOAD).or_insert_with(|| Map::new().into());
     }
     for (name, value) in entries {
         if let Some(field) = fields.get(name) {
-            field.coerce(value);
+            field.coerce_as_part(if name == PAYLOAD { whole } else { field }, value);
         }
+    }
+}
+
+fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::String(text) => text.is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(entries) => entries.is_empty(),
+        Value::Bool(_) | Value::Number(_) => false,
     }
 }
 

@@ -4,6 +4,7 @@
 //! validation, the wording of refusals and the reference page.
 
 mod coerce;
+mod fold;
 mod portable;
 mod read;
 mod reference;
@@ -16,6 +17,8 @@ use serde_json::{Number, Value};
 
 /// The field that holds a command's arguments. It may be left out when it would be empty.
 const PAYLOAD: &str = "payload";
+/// From here on, a JSON number may not be read as the whole number that was written.
+const EXACT_INTEGERS: u64 = 1 << f64::MANTISSA_DIGITS;
 
 /// What one value may be, and what is said about it.
 #[derive(Debug, Clone, PartialEq)]
@@ -28,8 +31,19 @@ pub(crate) struct Shape {
     required: bool,
     /// Whether `null` removes it, rather than leaving it out.
     removable: bool,
-    /// Whether its insides are left out of the schema for models.
-    brief: bool,
+    detail: Detail,
+}
+
+/// How much is told of a value. It is always validated in full.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Detail {
+    Full,
+    /// The schema for models gives only its name and type.
+    Terse,
+    /// The schema for models always gives its summary, and never its insides.
+    Brief,
+    /// It is handed back as another command gave it, so its insides are listed nowhere.
+    Verbatim,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -54,7 +68,10 @@ enum Kind {
     Tuple(Vec<Shape>),
     Record(Fields),
     /// An object whose keys the caller chooses.
-    Map(Box<Shape>),
+    Map {
+        key: Box<Shape>,
+        value: Box<Shape>,
+    },
     /// One of several records, told apart by the word in the field `tag`.
     Tagged {
         tag: String,
@@ -70,6 +87,8 @@ type Fields = IndexMap<String, Shape>;
 struct Rule {
     pattern: String,
     words: String,
+    /// What such a text is called, once the words have been given.
+    noun: Option<String>,
     class: TextClass,
 }
 
@@ -100,6 +119,11 @@ impl Shape {
         self.doc.lines().next().unwrap_or_default()
     }
 
+    /// Whether its insides are left out of the schema for models.
+    fn is_closed(&self) -> bool {
+        matches!(self.detail, Detail::Brief | Detail::Verbatim)
+    }
+
     /// The fields that `value` may have: a record's, or those of the variant that it names.
     fn fields_for(&self, value: &Value) -> Option<&Fields> {
         match &self.kind {
@@ -113,6 +137,6 @@ impl Shape {
 impl From<Kind> for Shape {
     fn from(kind: Kind) -> Self {
         let doc = String::new();
-        Self { kind, doc, default: None, required: false, removable: false, brief: false }
+        Self { kind, doc, default: None, required: false, removable: false, detail: Detail::Full }
     }
 }

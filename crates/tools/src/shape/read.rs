@@ -1,10 +1,11 @@
 //! Reads a [`Shape`] from the schema that schemars derives.
 
 use indexmap::IndexMap;
+use ngram_protocol::value::Id;
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::Value;
 
-use super::{Fields, Kind, PAYLOAD, Rule, Shape, TextClass, Variant};
+use super::{Detail, EXACT_INTEGERS, Fields, Kind, PAYLOAD, Rule, Shape, TextClass, Variant};
 
 impl Shape {
     /// The shape of `T`, which must not contain itself.
@@ -35,7 +36,12 @@ fn shape(schema: &Value) -> Shape {
         default: schema.get("default").filter(|default| !default.is_null()).cloned(),
         required: false,
         removable: schema["x-removable"] == true,
-        brief: schema["x-brief"] == true,
+        detail: match schema {
+            _ if schema["x-terse"] == true => Detail::Terse,
+            _ if schema["x-brief"] == true => Detail::Brief,
+            _ if schema["x-verbatim"] == true => Detail::Verbatim,
+            _ => Detail::Full,
+        },
     }
 }
 
@@ -48,6 +54,7 @@ fn simple(schema: &Value) -> Kind {
             min: schema["minimum"].as_number().cloned(),
             max: match schema["format"].as_str() {
                 Some("uint32") => Some(u32::MAX.into()),
+                Some("uint64") => Some((EXACT_INTEGERS - 1).into()),
                 _ => schema["maximum"].as_number().cloned(),
             },
         },
@@ -61,9 +68,12 @@ fn simple(schema: &Value) -> Kind {
             max: schema["maxItems"].as_u64(),
         },
         "object" => {
+            let map = |key, value| Kind::Map { key: Box::new(key), value: Box::new(shape(value)) };
             let keyed = schema["patternProperties"].as_object().and_then(|all| all.values().next());
-            match keyed.or(schema.get("additionalProperties")) {
-                Some(value) if *value != false => Kind::Map(Box::new(shape(value))),
+            match (keyed, schema.get("additionalProperties")) {
+                // Of a key's schema, schemars keeps only the pattern. Every such key here is an id.
+                (Some(value), _) => map(Shape::of::<Id>(), value),
+                (None, Some(value)) if *value != false => map(Kind::Any.into(), value),
                 _ => Kind::Record(fields(schema)),
             }
         }
@@ -75,12 +85,12 @@ fn rule(schema: &Value) -> Option<Rule> {
     let pattern = text(&schema["pattern"])?;
     let class = if schema["x-color"] == true {
         TextClass::Color
-    } else if pattern.starts_with('^') {
+    } else if schema["x-noun"].is_string() {
         TextClass::Name
     } else {
         TextClass::Free
     };
-    Some(Rule { pattern, words: text(&schema["x-rule"])?, class })
+    Some(Rule { pattern, words: text(&schema["x-rule"])?, noun: text(&schema["x-noun"]), class })
 }
 
 fn fields(schema: &Value) -> Fields {

@@ -31,9 +31,11 @@ impl Shape {
                 json!({"type": "array", "minItems": length, "maxItems": length, "prefixItems": items})
             }
             Kind::Record(fields) => record(fields, None),
-            Kind::Map(value) => {
-                json!({"type": "object", "additionalProperties": value.strict_schema()})
-            }
+            Kind::Map { key, value } => json!({
+                "type": "object",
+                "propertyNames": key.strict_schema(),
+                "additionalProperties": value.strict_schema(),
+            }),
             // With `oneOf` a mistake would be "matches no variant". This way it has a path.
             Kind::Tagged { tag, variants } => json!({
                 "type": "object",

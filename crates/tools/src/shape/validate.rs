@@ -1,5 +1,7 @@
 //! Turns what the validator finds into a refusal that a model can act on.
 
+use std::collections::HashSet;
+
 use jsonschema::{ValidationError, Validator, error::ValidationErrorKind};
 use ngram_protocol::{
     did_you_mean,
@@ -21,9 +23,10 @@ impl Shape {
         let mut errors: Vec<_> = validator.iter_errors(arguments).take(64).collect();
         // A misspelt field is also a missing one, and the misspelling is the better clue.
         errors.sort_by_key(|error| matches!(error.kind(), ValidationErrorKind::Required { .. }));
-        let mut mistakes: Vec<_> = errors.iter().map(|e| self.explain(arguments, e)).collect();
-        mistakes.dedup_by(|a, b| a.path == b.path);
-        let refusal = mistakes.into_iter().take(1 + FURTHER_MISTAKES).reduce(|mut first, next| {
+        let mut named = HashSet::new();
+        let mistakes = errors.iter().map(|error| self.explain(arguments, error));
+        let mistakes = mistakes.filter(|mistake| named.insert(mistake.path.clone()));
+        let refusal = mistakes.take(1 + FURTHER_MISTAKES).reduce(|mut first, next| {
             first.message += &format!(" Also {next}");
             first
         });
@@ -43,6 +46,12 @@ impl Shape {
                 let field = place.enter(name);
                 (field.path, format!("This is required: {}.", field.shape.expectation()))
             }
+            ValidationErrorKind::PropertyNames { error }
+                if let Kind::Map { key, .. } = &place.shape.kind
+                    && let Some(name) = error.instance().as_str() =>
+            {
+                (place.enter(name).path, format!("A name here must be {}.", key.expectation()))
+            }
             _ => (place.path.clone(), place.wrong_value()),
         };
         let failure = Failure::new(FailureCode::InvalidArgument, message);
@@ -61,7 +70,9 @@ impl Place<'_> {
     fn enter(&self, step: &str) -> Self {
         let index = step.parse::<usize>().ok().filter(|_| self.value.is_array());
         let shape = match (&self.shape.kind, index) {
-            (Kind::List { item, .. } | Kind::Map(item), _) => Some(Shape::clone(item)),
+            (Kind::List { item, .. } | Kind::Map { value: item, .. }, _) => {
+                Some(Shape::clone(item))
+            }
             (Kind::Tuple(items), Some(index)) => items.get(index).cloned(),
             (Kind::Tagged { tag, variants }, _) if tag == step => {
                 Some(Kind::Word(variants.keys().cloned().collect()).into())

@@ -1,6 +1,6 @@
 //! Shapes and values in words, for refusals and for the reference.
 
-use serde_json::Value;
+use serde_json::{Number, Value};
 
 use super::{Kind, Shape};
 
@@ -13,11 +13,7 @@ impl Shape {
         match &self.kind {
             Kind::Any => "any JSON".into(),
             Kind::Boolean => "true or false".into(),
-            Kind::Number { whole, min, max } => {
-                let min = min.as_ref().map(|min| format!(" from {min}")).unwrap_or_default();
-                let max = max.as_ref().map(|max| format!(" to {max}")).unwrap_or_default();
-                format!("a {}number{min}{max}", if *whole { "whole " } else { "" })
-            }
+            Kind::Number { .. } => format!("a {}", self.numbers("number")),
             Kind::Text { max, rule } => {
                 let max = max.map(|max| format!(", up to {max} characters")).unwrap_or_default();
                 format!("{}{max}", rule.as_ref().map_or("text", |rule| &rule.words))
@@ -25,16 +21,33 @@ impl Shape {
             Kind::Word(words) => format!("one of {}", words.join(", ")),
             Kind::List { item, min, max } => {
                 let count = match max {
-                    Some(max) if max == min => format!("{min} items"),
-                    Some(max) => format!("{min} to {max} items"),
-                    None => "items".into(),
+                    Some(max) if max == min => format!("{min} "),
+                    Some(max) if *min == 0 => format!("up to {max} "),
+                    Some(max) => format!("{min} to {max} "),
+                    None => String::new(),
                 };
-                format!("a list of {count}, each {}", item.expectation())
+                let items = match item.kind {
+                    Kind::Number { .. } => item.numbers("numbers"),
+                    Kind::Record(_) | Kind::Tagged { .. } => "objects".into(),
+                    _ => format!("items, each {}", item.expectation()),
+                };
+                format!("a list of {count}{items}")
             }
             Kind::Tuple(items) => format!("a list of {}", join(items, ", then ")),
-            Kind::Record(_) | Kind::Tagged { .. } | Kind::Map(_) => "an object".into(),
+            Kind::Record(_) | Kind::Tagged { .. } | Kind::Map { .. } => "an object".into(),
             Kind::Either(alternatives) => join(alternatives, "; or "),
         }
+    }
+
+    /// `noun` with this shape's range, such as "whole numbers from 1 to 4".
+    fn numbers(&self, noun: &str) -> String {
+        let Kind::Number { whole, min, max } = &self.kind else { return noun.into() };
+        let bound = |word, bound: &Option<Number>| match bound.as_ref().and_then(Number::as_f64) {
+            Some(bound) => format!(" {word} {bound}"),
+            None => String::new(),
+        };
+        let whole = if *whole { "whole " } else { "" };
+        format!("{whole}{noun}{}{}", bound("from", min), bound("to", max))
     }
 }
 
