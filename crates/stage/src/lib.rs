@@ -1,1 +1,43 @@
-//! The built-in surface: a stored world with assets and captures.
+//! The built-in surface: a world on disk, the files that it shows, and pictures of it.
+//!
+//! Invariants:
+//! - An edit is on disk before it is acknowledged. One that cannot be stored is taken back.
+//! - One [`Stage`] holds a folder, until it is dropped. A store that cannot be read is not written.
+//! - Nothing runs while nothing is asked. Opening starts no thread and needs no runtime.
+//! - Async threads never wait for the disk, a decoder or the renderer, and edits never wait for a
+//!   load or a capture.
+//! - Every byte from outside comes through the [`AssetSource`] that the stage was given.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use ngram_protocol::wire::ReceiptStatus;
+//! use ngram_session::Surface;
+//! use ngram_stage::{Sources, Stage};
+//! use ngram_workspace::Workspace;
+//!
+//! # tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+//! let folder = tempfile::tempdir()?;
+//! let assets = Sources::default().workspace(Workspace::open(&folder.path().join("files"))?);
+//! let stage = Stage::open(&folder.path().join("world"), Arc::new(assets))?;
+//!
+//! let observe = serde_json::from_str(r#"{"type": "action:world", "command": "observe"}"#)?;
+//! assert_eq!(stage.perform(observe).await?.status, ReceiptStatus::Completed);
+//! # Ok::<(), Box<dyn std::error::Error>>(()) })?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod capture;
+mod commands;
+mod context;
+mod loader;
+mod shared;
+mod source;
+mod stage;
+mod store;
+
+#[cfg(feature = "web")]
+pub use source::Web;
+pub use source::{AssetSource, FetchError, Sources};
+pub use stage::Stage;
+pub use store::OpenError;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use ngram_protocol::{
+    figment::Definition,
     value::{Id, Text},
     world::{
         Asset, Body, Control, Entity, Geometry, Joint, Kind, Material, Observe, PROTOCOL, Tags,
@@ -60,6 +61,7 @@ pub struct ObservedEntity<'w> {
     pub material: &'w Material,
     pub geometry: ObservedGeometry,
     pub physics: Option<&'w Body>,
+    pub figment: Option<&'w Definition>,
     pub control: Option<&'w Control>,
     pub asset: Option<&'w Asset>,
     pub grabbable: bool,
@@ -192,6 +194,7 @@ impl World {
             material: &entity.material,
             geometry: ObservedGeometry::new(&entity.geometry, with_arrays),
             physics: entity.physics.as_ref(),
+            figment: entity.figment.as_deref(),
             control: entity.control.as_ref(),
             asset: entity.asset.as_ref(),
             grabbable: entity.grabbable,

@@ -1,0 +1,130 @@
+//! Pictures of the world, drawn from a snapshot while edits go on.
+
+mod cameras;
+mod snapshot;
+mod subject;
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use ngram_protocol::{
+    capture::{Capture, CaptureOptions, CapturedImage},
+    value::{Id, OptionConflict},
+    wire::{Failure, FailureCode},
+};
+use ngram_render::render_jpegs;
+use ngram_world::World;
+use serde::Serialize;
+use tokio::{sync::Mutex, time::Instant};
+
+use crate::{
+    commands::LOAD_PATIENCE,
+    shared::{Shared, blocking},
+};
+use snapshot::Snapshot;
+
+/// How long a capture waits for the files of its own target.
+const TARGET_PATIENCE: Duration = Duration::from_secs(20);
+
+/// Takes one capture at a time, because one already fills every core.
+pub(crate) struct Photographer {
+    busy: Arc<Mutex<()>>,
+}
+
+/// Stops the renderer when the caller stops waiting for it.
+#[derive(Default)]
+struct CancelOnDrop(Arc<AtomicBool>);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Photographer {
+    pub(crate) fn new() -> Self {
+        Self { busy: Arc::default() }
+    }
+
+    pub(crate) async fn capture(
+        &self,
+        shared: &Arc<Shared>,
+        options: CaptureOptions,
+    ) -> Result<Capture, Failure> {
+        check(&options)?;
+        if let Some(target) = &options.target {
+            let deadline = Instant::now() + TARGET_PATIENCE;
+            shared.wait(|state| is_loading(&state.world, target).then_some(deadline)).await;
+        }
+        if options.isolate != Some(true) {
+            shared.await_fresh_loads(LOAD_PATIENCE).await;
+        }
+
+        let busy = self.busy.clone().lock_owned().await;
+        let snapshot = shared.turn(|state, _| Snapshot::take(&state.world, options)).await?;
+        let guard = CancelOnDrop::default();
+        let cancel = guard.0.clone();
+        blocking(move || {
+            let _busy = busy;
+            develop(&snapshot, &cancel)
+        })
+        .await
+    }
+}
+
+fn check(options: &CaptureOptions) -> Result<(), Failure> {
+    options.check().map_err(|OptionConflict { option, reason }| {
+        refuse(FailureCode::InvalidArgument, option, format!("{reason}."))
+    })?;
+    if options.include_colliders == Some(true) {
+        let message = "The stage does not draw colliders. Every other option works.";
+        return Err(refuse(FailureCode::Unsupported, "includeColliders", message));
+    }
+    Ok(())
+}
+
+fn refuse(code: FailureCode, option: &str, message: impl ToString) -> Failure {
+    Failure::new(code, message).at(format!("options.{option}"))
+}
+
+fn is_loading(world: &World, target: &Id) -> bool {
+    world.awaited_files().any(|(id, _)| world.is_within(id, target))
+}
+
+fn develop(snapshot: &Snapshot, cancel: &AtomicBool) -> Result<Capture, Failure> {
+    let Snapshot { options, revision, taken_at, .. } = snapshot;
+    let scene = snapshot.scene()?;
+    let shots = cameras::shots(options, scene.focus)?;
+    let views: Vec<_> = shots.iter().map(|shot| shot.view).collect();
+    let jpegs = render_jpegs(&scene, &views, cancel).map_err(|error| {
+        Failure::new(FailureCode::SurfaceError, format!("There is no picture: {error}."))
+    })?;
+    let images = shots.iter().zip(jpegs).map(|(shot, jpeg)| {
+        let mut url = String::from("data:image/jpeg;base64,");
+        BASE64_STANDARD.encode_string(jpeg, &mut url);
+        CapturedImage { url, label: snapshot.label(&shot.caption) }
+    });
+    Ok(Capture {
+        ok: true,
+        source: "spatial-render".into(),
+        physical_camera: false,
+        target: options.target.clone(),
+        revision: *revision,
+        captured_at: format!("{taken_at:.3}"),
+        style: options.style.unwrap_or_default(),
+        isolated: options.isolate == Some(true),
+        images: images.collect(),
+        cameras: shots.into_iter().map(|shot| shot.pose).collect(),
+    })
+}
+
+/// The word that the wire has for an enum's variant.
+fn word(variant: impl Serialize) -> String {
+    serde_json::json!(variant).as_str().unwrap_or_default().into()
+}

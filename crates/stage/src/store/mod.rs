@@ -1,0 +1,163 @@
+//! Keeps a world in a folder: one redb file, and a lock beside it.
+//!
+//! The file is opened for writing only when there is an edit to write, so a world that is just
+//! looked at, or that cannot be read, keeps every byte.
+
+mod records;
+
+use std::{
+    fs::{self, File, TryLockError},
+    io,
+    path::{Path, PathBuf},
+};
+
+use ngram_protocol::wire::{Failure, FailureCode};
+use ngram_world::{Edit, Saved, World};
+use redb::{Builder, Database, DatabaseError, StorageBackend, backends::InMemoryBackend};
+
+use records::Fault;
+
+const FILE: &str = "world.redb";
+const LOCK: &str = "world.lock";
+/// The world itself is in memory, so only the paths to recent writes are worth keeping.
+const CACHE_BYTES: usize = 4 << 20;
+
+/// Why a stage cannot open its folder. Nothing that was stored there has changed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum OpenError {
+    /// Another stage, in this process or another, has the folder open.
+    #[error("{} is in use by another process; close that one, or use another folder", .0.display())]
+    InUse(PathBuf),
+    /// The store has a format that this release does not know.
+    #[error(
+        "{} has format {found} and this release reads format {}; it was left as it is, for the \
+        release that wrote it", path.display(), records::FORMAT
+    )]
+    Version {
+        /// The store.
+        path: PathBuf,
+        /// Its format.
+        found: u64,
+    },
+    /// The store is damaged, or is not a store.
+    #[error(
+        "{} cannot be read: {reason}; it was left as it is. Restore it from a backup, or move it \
+        away to start an empty world", path.display()
+    )]
+    Unreadable {
+        /// The store.
+        path: PathBuf,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// The folder cannot be created or locked.
+    #[error("cannot use {}: {error}", path.display())]
+    Folder {
+        /// The folder.
+        path: PathBuf,
+        /// The system's reason.
+        error: io::Error,
+    },
+}
+
+pub(crate) struct Store {
+    path: PathBuf,
+    database: Option<Database>,
+    /// `None` once the store is closed.
+    lock: Option<File>,
+}
+
+impl Store {
+    /// Takes the folder, and reads the world in it.
+    pub(crate) fn open(folder: &Path) -> Result<(Self, World), OpenError> {
+        let unusable = |error| OpenError::Folder { path: folder.into(), error };
+        fs::create_dir_all(folder).map_err(unusable)?;
+        let path = std::path::absolute(folder.join(FILE)).map_err(unusable)?;
+        let lock = File::create(folder.join(LOCK)).map_err(unusable)?;
+        lock.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => OpenError::InUse(folder.into()),
+            TryLockError::Error(error) => unusable(error),
+        })?;
+        let store = Self { path: path.clone(), database: None, lock: Some(lock) };
+        match read(&path).and_then(|saved| Ok(World::restore(saved)?)) {
+            Ok(world) => Ok((store, world)),
+            Err(Fault::Version(found)) => Err(OpenError::Version { path, found }),
+            Err(fault) => Err(OpenError::Unreadable { path, reason: fault.to_string() }),
+        }
+    }
+
+    /// Returns once the edit is on disk.
+    pub(crate) fn write(&mut self, edit: &Edit) -> Result<(), Failure> {
+        if edit.is_empty() {
+            return Ok(());
+        }
+        self.try_write(edit).map_err(|fault| {
+            let message = format!("The edit cannot be stored in {}: {fault}.", self.path.display());
+            Failure::new(FailureCode::Storage, message)
+        })
+    }
+
+    /// After a failure the database is dropped, because redb must be reopened to recover.
+    fn try_write(&mut self, edit: &Edit) -> Result<(), Fault> {
+        let database = match self.database.take() {
+            Some(database) => database,
+            None if self.lock.is_none() => return Err(Fault::Closed),
+            None if self.path.try_exists()? => builder().open(&self.path)?,
+            None => create(&self.path)?,
+        };
+        records::write(&database, edit)?;
+        self.database = Some(database);
+        Ok(())
+    }
+
+    /// Frees the folder. Later writes fail.
+    pub(crate) fn close(&mut self) {
+        self.database = None;
+        if let Some(lock) = self.lock.take() {
+            // Closing is not enough: a child between `fork` and `exec` shares the lock.
+            let _ = lock.unlock();
+        }
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+fn builder() -> Builder {
+    let mut builder = Builder::new();
+    builder.set_cache_size(CACHE_BYTES);
+    builder
+}
+
+/// The store appears whole or not at all, wherever the process dies.
+fn create(path: &Path) -> Result<Database, Fault> {
+    let unfinished = path.with_extension("new");
+    File::create(&unfinished)?;
+    let database = builder().create(&unfinished)?;
+    records::write(&database, &Edit::default())?;
+    fs::rename(&unfinished, path)?;
+    #[cfg(unix)]
+    path.parent().map_or(Ok(()), |folder| File::open(folder)?.sync_all())?;
+    Ok(database)
+}
+
+fn read(path: &Path) -> Result<Saved, Fault> {
+    if !path.try_exists()? {
+        return Ok(Saved::default());
+    }
+    let mut builder = builder();
+    match builder.set_check_integrity_on_open(true).open_read_only(path) {
+        // Its writer died. Recovery writes, and may fail, so it is done on a copy.
+        Err(DatabaseError::RepairAborted) => {
+            let (bytes, copy) = (fs::read(path)?, InMemoryBackend::new());
+            copy.set_len(bytes.len() as u64)?;
+            copy.write(0, &bytes)?;
+            records::read(&builder.create_with_backend(copy)?)
+        }
+        opened => records::read(&opened?),
+    }
+}
