@@ -124,7 +124,7 @@ async fn each_era_cancels_in_its_own_way() {
         site.toolbox.until_hanging(1).await;
         match era {
             Era::Initialize => {
-                drop(site.post(&notification("cancelled", json!({"requestId": 1}))).await)
+                drop(site.post(&notification("cancelled", json!({"requestId": 1}))).await);
             }
             Era::Discover => drop(response),
         }
