@@ -34,6 +34,8 @@ pub struct Turn {
     pub briefing: Option<Arc<str>>,
     pub(crate) outbox: Outbox,
     pub(crate) spoke: Arc<AtomicBool>,
+    /// Whether the last message was dropped. A peer is not waited for twice in a row.
+    pub(crate) stalled: AtomicBool,
 }
 
 impl Turn {
@@ -46,7 +48,9 @@ impl Turn {
     /// It is dropped if the peer has stopped reading.
     pub async fn tell(&self, action: Action) {
         let speaks = matches!(action, Action::Speak { .. } | Action::SpeakStreamEnd { .. });
-        let sent = tokio::time::timeout(PATIENCE, self.outbox.tell([action])).await.is_ok();
+        let patience = if self.stalled.load(Ordering::Relaxed) { Duration::ZERO } else { PATIENCE };
+        let sent = tokio::time::timeout(patience, self.outbox.tell([action])).await.is_ok();
+        self.stalled.store(!sent, Ordering::Relaxed);
         self.spoke.fetch_or(speaks && sent, Ordering::Relaxed);
     }
 }

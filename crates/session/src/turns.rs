@@ -197,6 +197,7 @@ impl<B: Binding + ?Sized> Taker<'_, B> {
             briefing: self.peer.briefing.clone(),
             outbox: self.outbox.clone(),
             spoke: spoke.clone(),
+            stalled: AtomicBool::new(false),
         };
         Ok(match self.binding.turn(turn).await?.trim() {
             "" if spoke.load(Ordering::Relaxed) => Vec::new(),

@@ -1,0 +1,8 @@
+//! The clock is paused throughout, so deadlines pass at once and nothing depends on the machine.
+#![allow(clippy::unwrap_used)]
+
+mod peer;
+mod routing;
+mod snapshots;
+mod stop_phrases;
+mod turns;
