@@ -32,7 +32,7 @@ fn main() -> Result<()> {
     let start = |source: &str| host.start(Start { source: source.into(), ..Start::default() });
     let mut out = io::stdout();
 
-    writeln!(out, "start: {:.2?}", median(50, || Ok(drop(start(EMPTY).wait()?)))?)?;
+    writeln!(out, "start: {:.2?}", median(50, || Ok(start(EMPTY).wait().map(drop)?))?)?;
     let reading = PATCH.replace('X', "api.get(id).transform.position[0]");
     for (name, source, step) in [
         ("empty step", EMPTY, Step::default()),

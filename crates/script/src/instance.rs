@@ -79,7 +79,7 @@ pub struct Pending {
 }
 
 impl Pending {
-    /// The outcome, if it has come. Never blocks.
+    /// The outcome, if it has come. Never blocks. It is given once; after that comes a fault.
     pub fn try_take(&mut self) -> Option<Outcome> {
         self.now_or_never()
     }

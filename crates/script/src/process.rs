@@ -10,9 +10,14 @@ use std::{
 };
 
 use ngram_protocol::program::{Cause, Fault, Output};
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use crate::{Budgets, budgets::out_of_time, watch::Watch, wire};
+
+/// Workers launch in turn, because hundreds at once would starve the caller of processor time.
+/// One that has waited for as long as its start may take goes ahead anyway.
+static LAUNCHING: Mutex<()> = Mutex::new(());
 
 /// The pipes to a worker. A guard thread owns the process itself, and kills and reaps it as soon as
 /// the watch is overdue or closed, which also ends any read or write that is blocked here.
@@ -31,6 +36,7 @@ impl Process {
         Budgets { start, patience, .. }: Budgets,
     ) -> Result<Self, Fault> {
         let name = command.get_program().display().to_string();
+        let turn = LAUNCHING.try_lock_for(start);
         let mut child =
             command.spawn().map_err(|error| cannot_start(format!("{name}: {error}")))?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
@@ -51,6 +57,7 @@ impl Process {
                 version; a test binary needs `ngram_script::test_worker!()`"
             ))
         })?;
+        drop(turn);
         Ok(process)
     }
 

@@ -44,8 +44,8 @@ pub(super) fn context(budgets: Budgets, watch: Arc<Watch>) -> Result<Context> {
     Context::full(&runtime)
 }
 
-/// What the program's calls read and write. No cell is borrowed while JavaScript could use it,
-/// except `operations`, whose getters may run.
+/// What the program's calls read and write. Only `operations` stays borrowed while the program's
+/// own code can run, as a getter.
 #[derive(Default)]
 struct Shared {
     snapshots: RefCell<HashMap<Id, Json>>,
@@ -164,9 +164,10 @@ impl<'a, 'js> Realm<'a, 'js> {
                 return call(&self.driver, "finish", ());
             }
             if !call(&self.clock, "hurry", (budget.as_secs_f64() * 1e3,))? {
+                // A full heap loses callbacks without a trace, and may be free again by now.
                 let message = format!(
-                    "it awaits a promise that cannot settle within {budget:?}; \
-                    to wait for longer, return and check api.time in a later step"
+                    "it awaits a promise that cannot settle within {budget:?}, or that ran out of \
+                    memory; to wait for longer, return and check api.time in a later step"
                 );
                 return Err(Exception::throw_message(&self.ctx, &message));
             }
@@ -186,10 +187,16 @@ fn too_much_state(chars: usize) -> Fault {
 /// The `Host` of `api.js`.
 fn host<'js>(ctx: &Ctx<'js>, shared: &Rc<Shared>) -> Result<Object<'js>> {
     let text = |json: &Json| json.as_str().to_owned();
-    let (host, [a, b, c]) = (Object::new(ctx.clone())?, std::array::from_fn(|_| shared.clone()));
-    host.set("snapshot", Func::from(move |id: String| a.snapshots.borrow().get(&*id).map(text)))?;
-    host.set("data", Func::from(move || b.data.borrow().as_ref().map(text)))?;
-    let emit = move |list: Object<'js>| match c.operations.try_borrow_mut() {
+    let host = Object::new(ctx.clone())?;
+
+    let own = shared.clone();
+    host.set("snapshot", Func::from(move |id: String| own.snapshots.borrow().get(&*id).map(text)))?;
+
+    let own = shared.clone();
+    host.set("data", Func::from(move || own.data.borrow().as_ref().map(text)))?;
+
+    let own = shared.clone();
+    let emit = move |list: Object<'js>| match own.operations.try_borrow_mut() {
         Ok(mut operations) => operations.extend(&list),
         Err(_) => Err(Exception::throw_type(list.ctx(), "an operation's getter called api.emit")),
     };

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::{at, data, logged, program, run, started, tick, ticking};
 
 fn raw(value: Value) -> Json {
-    Json::of(&value).unwrap()
+    Json::of(&value).expect("it is JSON")
 }
 
 #[test]

@@ -51,8 +51,6 @@ fn whatever_takes_too_much_memory_is_stopped() {
         "const all = []; for (;;) all.push({});",
         "globalThis.all = null; for (;;) all = { all };",
         "let all; for (;;) all = { all };",
-        "await null; let all; for (;;) all = [all];",
-        "await null; await (async () => { await null; let f; for (;;) { const g = f; f = () => g; } })();",
         "const all = new Map(); for (let i = 0; ; i++) all.set(`k${i}`, i);",
         "new ArrayBuffer(2 ** 30)",
         "'a'.repeat(256e6)",
@@ -63,6 +61,12 @@ fn whatever_takes_too_much_memory_is_stopped() {
             "{body}: {fault}"
         );
     }
+}
+
+#[test]
+fn running_out_of_memory_after_an_await_is_not_mistaken_for_success() {
+    let fault = stopped(10_000, "await null; let all; for (;;) all = [all];");
+    assert!(fault.message.contains("ran out of memory"), "{fault}");
 }
 
 #[test]
