@@ -1,12 +1,12 @@
 //! Answers one client's requests from a toolbox.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use ngram_tools::{Caller, Dialect, Failure, FailureCode, ToolResult, Toolbox};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult,
+        CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
         PaginatedRequestParams, ServerCapabilities, ServerConfig,
     },
     service::RequestContext,
@@ -15,10 +15,7 @@ use serde_json::Value;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
-use crate::{content, instructions, progress};
-
-/// The least patient clients give up on a call after 30 seconds.
-const PATIENCE: Duration = Duration::from_secs(25);
+use crate::{content, instructions, jobs, progress};
 
 pub(crate) struct Handler {
     pub(crate) toolbox: Arc<dyn Toolbox>,
@@ -28,19 +25,35 @@ pub(crate) struct Handler {
     pub(crate) _seat: Option<OwnedSemaphorePermit>,
 }
 
+type Context = RequestContext<RoleServer>;
+
 impl Handler {
-    async fn call(
+    async fn answer(
         &self,
-        request: CallToolRequestParams,
-        context: &RequestContext<RoleServer>,
-    ) -> ToolResult {
+        name: &str,
+        arguments: Value,
+        context: &Context,
+    ) -> Result<CallToolResult, ErrorData> {
+        // A client that cancelled is sent no answer. One that only stopped writing may be reading.
+        let outcome = tokio::select! {
+            biased;
+            outcome = self.call(name, arguments, context) => outcome,
+            () = context.ct.cancelled() => interrupted(),
+            () = self.shutdown.cancelled() => interrupted(),
+        };
+        if outcome.images.is_empty() {
+            return Ok(content::of(outcome));
+        }
+        tokio::task::spawn_blocking(|| content::of(outcome)).await.map_err(internal)
+    }
+
+    async fn call(&self, name: &str, arguments: Value, context: &Context) -> ToolResult {
         let Ok(_running) = self.calls.try_acquire() else {
             let message = "Too many calls are running. This one was not started; wait for others.";
             return Failure::new(FailureCode::LimitExceeded, message).into();
         };
-        let caller = Caller::default().waiting_at_most(PATIENCE);
-        let arguments = Value::Object(request.arguments.unwrap_or_default());
-        let call = async |caller| self.toolbox.call_as(&caller, &request.name, arguments).await;
+        let caller = Caller::default();
+        let call = |caller| jobs::call(&self.toolbox, caller, name, arguments, &self.shutdown);
         match context.meta.get_progress_token() {
             Some(token) => progress::relay(&context.peer, token, caller, call).await,
             None => call(caller).await,
@@ -58,7 +71,7 @@ impl ServerHandler for Handler {
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        _: Context,
     ) -> Result<ListToolsResult, ErrorData> {
         let declarations = self.toolbox.tools().into_iter().map(|t| t.declaration(Dialect::Mcp));
         let tools = declarations.map(serde_json::from_value).collect::<Result<_, _>>();
@@ -68,21 +81,10 @@ impl ServerHandler for Handler {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        context: RequestContext<RoleServer>,
+        context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        // A client that cancelled is sent no answer. One that only stopped writing may be reading.
-        let outcome = tokio::select! {
-            biased;
-            outcome = self.call(request, &context) => outcome,
-            () = context.ct.cancelled() => interrupted(),
-            () = self.shutdown.cancelled() => interrupted(),
-        };
-        let result = if outcome.images.is_empty() {
-            content::of(outcome)
-        } else {
-            tokio::task::spawn_blocking(|| content::of(outcome)).await.map_err(internal)?
-        };
-        Ok(result.into())
+        let arguments = request.arguments.unwrap_or_default().into();
+        self.answer(&request.name, arguments, &context).await.map(Into::into)
     }
 }
 

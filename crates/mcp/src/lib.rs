@@ -6,6 +6,7 @@
 //! - A result fits every known client: under 900 KB, with images of at most 1568 pixels a side and
 //!   no `structuredContent`, which makes some clients drop the images.
 //! - A call ends with its request. Cancelling, closing the pipe or shutting down drops its future.
+//!   Only a Blender job that was answered `accepted` runs on, until the server ends.
 //! - No state lives here, so a client that reconnects has lost nothing.
 //!
 //! ```no_run
@@ -17,6 +18,7 @@
 mod content;
 mod handler;
 mod instructions;
+mod jobs;
 mod lines;
 mod pictures;
 mod progress;

@@ -140,6 +140,20 @@ async fn closing_the_pipe_drops_calls_and_ends_the_server() {
     }
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_long_job_is_accepted_and_runs_on_until_the_pipe_closes() {
+    let toolbox = puppet();
+    let mut client = Client::open(Era::Initialize, toolbox.clone()).await;
+    let publish = json!({"command": "publish", "payload": {"project_id": "lamp"}});
+    let accepted = outcome(&client.call("ar_blender", publish).await);
+    assert_eq!(accepted["status"], "accepted");
+    assert!(accepted["result"]["job_id"].is_string());
+    assert_eq!(*toolbox.hanging.borrow(), 1);
+
+    client.output.shutdown().await.unwrap();
+    toolbox.until_hanging(0).await;
+}
+
 #[tokio::test]
 async fn a_client_may_leave_before_it_says_anything() {
     let Client { input, output, server, .. } = Client::silent(Era::Discover, puppet()).await;

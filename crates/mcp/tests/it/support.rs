@@ -72,7 +72,7 @@ pub(crate) fn outcome(answer: &Value) -> Value {
 pub(crate) struct Puppet {
     /// What `canned` returns.
     pub(crate) canned: Option<ToolResult>,
-    /// How many calls of `hang` are alive.
+    /// How many calls of `hang` and `ar_blender` are alive.
     pub(crate) hanging: watch::Sender<usize>,
     /// Lets `report` take its next step.
     pub(crate) step: tokio::sync::Notify,
@@ -102,7 +102,7 @@ impl Toolbox for Puppet {
         match name {
             "canned" => self.canned.clone().unwrap(),
             "panic" => panic!("a bug in a toolbox"),
-            "hang" => {
+            "hang" | "ar_blender" => {
                 self.hanging.send_modify(|alive| *alive += 1);
                 let _alive = Alive(&self.hanging);
                 caller.report(Progress { message: "Hanging".into(), bytes: None });

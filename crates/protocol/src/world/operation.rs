@@ -44,7 +44,7 @@ pub enum Operation {
     /// Link two bodies.
     #[serde(rename = "joint.create")]
     CreateJoint {
-        /// {id, a, b, type: hinge|slider|ball|spring|rope, …}
+        /// {id, a, b, type: hinge|slider|ball|spring|rope|fixed, …}
         #[schemars(extend("x-brief" = true))]
         joint: Box<NewJoint>,
     },
