@@ -51,6 +51,8 @@ pub(crate) struct Entry {
     pub(crate) thickness: f32,
     /// The last pose that a step gave out or a call put in.
     pub(crate) known: Pose,
+    /// While a dynamic body has no shape, the velocity that it will set off with.
+    pub(crate) waiting: Option<Vec3>,
     pub(crate) held: bool,
     pub(crate) fault: Option<Fault>,
 }
@@ -63,12 +65,20 @@ impl Entry {
             && (same_form || !body.colliders.is_empty())
     }
 
-    fn body_type(&self) -> RigidBodyType {
-        match self.body.mode {
-            _ if self.held => RigidBodyType::KinematicPositionBased,
-            BodyMode::Kinematic => RigidBodyType::KinematicPositionBased,
-            BodyMode::Fixed => RigidBodyType::Fixed,
-            BodyMode::Dynamic => RigidBodyType::Dynamic,
+    pub(crate) fn mode(&self) -> BodyMode {
+        if self.held { BodyMode::Kinematic } else { self.body.mode }
+    }
+
+    /// The engine counts a body that turns fixed as awake for ever. So one that has been anything
+    /// else becomes a kinematic body that nothing moves. So does one that waits or was stopped,
+    /// since the engine cannot solve a joint on a disabled body.
+    fn body_type(&self, now: RigidBodyType) -> RigidBodyType {
+        match self.mode() {
+            BodyMode::Dynamic if self.waiting.is_none() && self.fault.is_none() => {
+                RigidBodyType::Dynamic
+            }
+            BodyMode::Fixed if now.is_fixed() => now,
+            _ => RigidBodyType::KinematicPositionBased,
         }
     }
 
@@ -146,12 +156,13 @@ impl Physics {
     pub fn state(&self, id: &str) -> Option<BodyState> {
         let entry = self.bodies.get(id)?;
         let rigid = &self.engine.bodies[entry.handle];
+        let still = entry.mode() == BodyMode::Fixed || entry.fault.is_some();
         Some(BodyState {
             pose: entry.known,
-            velocity: rigid.linvel(),
-            angular_velocity: rigid.angvel(),
+            velocity: along([!still; 3], entry.waiting.unwrap_or(rigid.linvel())),
+            angular_velocity: along([!still; 3], rigid.angvel()),
             mass: entry.body.mass.get(),
-            sleeping: rigid.is_sleeping() || rigid.is_fixed() || !rigid.is_enabled(),
+            sleeping: still || rigid.is_sleeping(),
             held: entry.held,
             fault: entry.fault,
         })
@@ -159,7 +170,7 @@ impl Physics {
 
     fn add_body(&mut self, id: &Id, transform: &Transform) -> usize {
         let (index, pose) = (self.bodies.len(), placement(transform));
-        let mut rigid = RigidBodyBuilder::dynamic().pose(pose).user_data(index as u128).build();
+        let mut rigid = RigidBodyBuilder::fixed().pose(pose).user_data(index as u128).build();
         rigid.activation_mut().normalized_linear_threshold =
             if self.settings.sleep { RESTING_SPEED } else { -1.0 };
         let entry = Entry {
@@ -170,6 +181,7 @@ impl Physics {
             colliders: Vec::new(),
             thickness: f32::INFINITY,
             known: Pose::of(&pose),
+            waiting: None,
             held: false,
             fault: None,
         };
@@ -177,7 +189,7 @@ impl Physics {
         index
     }
 
-    /// Replaces the colliders. One that keeps its name and its role keeps its contacts too.
+    /// Replaces the colliders. One that keeps its name, role and kind of shape keeps its contacts too.
     fn reshape(&mut self, id: &Id, index: usize, pieces: Vec<Piece>) {
         let Self { engine, names, bodies, .. } = self;
         let entry = &mut bodies[index];
@@ -185,8 +197,12 @@ impl Physics {
         entry.thickness = f32::INFINITY;
         for Piece { name, pose, shape, sensor, groups } in pieces {
             entry.thickness = entry.thickness.min(shape.ccd_thickness());
-            let same =
-                |it: &_| names[it].collider == name && engine.colliders[*it].is_sensor() == sensor;
+            let same = |it: &ColliderHandle| {
+                let old = &engine.colliders[*it];
+                names[it].collider == name
+                    && old.is_sensor() == sensor
+                    && old.shape().shape_type() == shape.shape_type()
+            };
             let handle = match old.iter().position(same) {
                 Some(place) => old.remove(place),
                 None => engine.insert_collider(blank(sensor), None),
@@ -209,7 +225,7 @@ impl Physics {
 
     /// The solid colliders share the mass equally. With none, the sensors do.
     fn set_material(&mut self, index: usize) {
-        let Entry { body, colliders: handles, handle, .. } = &self.bodies[index];
+        let Entry { body, colliders: handles, .. } = &self.bodies[index];
         let colliders = &mut self.engine.colliders;
         let solids = handles.iter().filter(|it| !colliders[**it].is_sensor()).count();
         let share = real(body.mass) / if solids == 0 { handles.len() } else { solids } as f32;
@@ -223,7 +239,7 @@ impl Physics {
                 collider.set_density(0.0);
             }
         }
-        self.engine.bodies[*handle].recompute_mass_properties_from_colliders(colliders);
+
         self.review_contacts(index);
     }
 
@@ -237,18 +253,28 @@ impl Physics {
 
     /// Makes the rigid body what its entry says, and wakes it.
     pub(crate) fn configure(&mut self, index: usize) {
-        let entry = &self.bodies[index];
-        let (body, rigid) = (&entry.body, &mut self.engine.bodies[entry.handle]);
-        if rigid.body_type() != entry.body_type() {
+        let entry = &mut self.bodies[index];
+        let (rigid, colliders) =
+            (&mut self.engine.bodies[entry.handle], &mut self.engine.colliders);
+        let velocity = along(entry.body.translations, entry.waiting.unwrap_or(rigid.linvel()));
+        let waits = entry.mode() == BodyMode::Dynamic && entry.colliders.is_empty();
+        entry.waiting = waits.then_some(velocity);
+
+        let body = &entry.body;
+        let body_type = entry.body_type(rigid.body_type());
+        if rigid.body_type() != body_type {
             rigid.set_position(*rigid.next_position(), true);
-            rigid.set_body_type(entry.body_type(), true);
+            rigid.set_body_type(body_type, true);
         }
-        let waits = rigid.is_dynamic() && entry.colliders.is_empty();
-        rigid.set_enabled(!waits && entry.fault.is_none());
+        for handle in &entry.colliders {
+            colliders[*handle].set_enabled(entry.fault.is_none());
+        }
+        rigid.set_enabled(true);
+        rigid.recompute_mass_properties_from_colliders(colliders);
         rigid.set_linear_damping(real(body.linear_damping));
         rigid.set_angular_damping(real(body.angular_damping));
         rigid.set_locked_axes(entry.locked_axes(), true);
-        rigid.set_linvel(along(body.translations, rigid.linvel()), true);
+        rigid.set_linvel(velocity, true);
         rigid.set_angvel(along(body.rotations, rigid.angvel()), true);
         rigid.reset_forces(true);
         rigid.add_force(vector(body.gravity) * real(body.mass), true);

@@ -1,14 +1,19 @@
 //! Keeps fast bodies from passing through other bodies.
 //!
 //! The engine sweeps every fast body against fixed ones. It sweeps a *bullet* against moving ones
-//! too, but never against another bullet. So only bodies that are fast just now are bullets, and
-//! two that are about to meet look ahead for contacts instead. Looking ahead is kept for that case
-//! because it can deflect a near miss.
+//! too, but never against another bullet, so only bodies that are fast just now are bullets.
+//!
+//! That leaves two gaps: bullets that meet, and a hit so hard that it sinks through a thin wall.
+//! Looking ahead for contacts closes both. It can also deflect a near miss, so a body looks ahead
+//! only in a step in which it is about to hit something.
 
 use glam::Vec3;
-use rapier3d::prelude::RigidBodyHandle;
+use rapier3d::{
+    parry::query::ShapeCastOptions,
+    prelude::{QueryFilter, RigidBodyHandle},
+};
 
-use crate::{Physics, step::DT};
+use crate::{Physics, body::Entry, step::DT};
 
 /// The sphere around a fast body, and its way over the next step.
 struct Flight {
@@ -16,7 +21,7 @@ struct Flight {
     center: Vec3,
     radius: f32,
     travel: Vec3,
-    will_meet: bool,
+    will_hit: bool,
 }
 
 impl Flight {
@@ -48,17 +53,17 @@ impl Physics {
             let reach = flight.greatest_x();
             for other in later.iter_mut().take_while(|other| other.least_x() <= reach) {
                 if flight.meets(other) {
-                    (flight.will_meet, other.will_meet) = (true, true);
+                    (flight.will_hit, other.will_hit) = (true, true);
                 }
             }
             let rigid = &mut self.engine.bodies[flight.body];
             rigid.enable_ccd(true);
-            rigid.set_soft_ccd_prediction(if flight.will_meet {
+            rigid.set_soft_ccd_prediction(if flight.will_hit {
                 flight.travel.length()
             } else {
                 0.0
             });
-            if flight.will_meet {
+            if flight.will_hit {
                 // Its box in the broad phase grows only when its colliders count as changed.
                 let index = rigid.user_data as usize;
                 self.review_contacts(index);
@@ -77,7 +82,7 @@ impl Physics {
     }
 
     fn flight(&self, body: RigidBodyHandle) -> Option<Flight> {
-        let rigid = self.engine.bodies.get(body).filter(|it| it.is_dynamic() && it.is_enabled())?;
+        let rigid = self.engine.bodies.get(body).filter(|it| it.is_dynamic())?;
         let (entry, travel) = (&self.bodies[rigid.user_data as usize], rigid.linvel() * DT);
         let distance = travel.length();
         (distance > entry.thickness / 2.0 && distance.is_finite()).then(|| Flight {
@@ -85,7 +90,24 @@ impl Physics {
             center: rigid.center_of_mass(),
             radius: rigid.mass_properties().max_extent(),
             travel,
-            will_meet: false,
+            will_hit: self.is_in_the_way(entry, travel),
+        })
+    }
+
+    /// Whether `travel` would take a body well into something, as things stand.
+    fn is_in_the_way(&self, entry: &Entry, travel: Vec3) -> bool {
+        let options = ShapeCastOptions {
+            stop_at_penetration: false,
+            ..ShapeCastOptions::with_max_time_of_impact(1.0)
+        };
+        let others = QueryFilter::default().exclude_sensors().exclude_rigid_body(entry.handle);
+        let body = self.engine.bodies[entry.handle].position();
+        let colliders = entry.colliders.iter().map(|handle| &self.engine.colliders[*handle]);
+        colliders.filter(|collider| !collider.is_sensor()).any(|collider| {
+            let pose = collider.position_wrt_parent().map_or(*body, |local| body * local);
+            let others = others.groups(collider.collision_groups());
+            let hit = self.engine.cast_shape(&pose, travel, collider.shape(), options, others);
+            hit.is_some_and(|(_, hit)| -travel.dot(hit.normal1) > entry.thickness / 2.0)
         })
     }
 }

@@ -1,7 +1,7 @@
 //! Moving bodies from outside: pushes, jumps and holding.
 
 use glam::Vec3;
-use ngram_protocol::world::Transform;
+use ngram_protocol::world::{BodyMode, Transform};
 
 use crate::{
     Error, Physics, Pose,
@@ -15,34 +15,37 @@ impl Physics {
     /// world's space.
     pub fn push(&mut self, id: &str, impulse: Vec3, torque: Vec3) -> Result<(), Error> {
         let index = self.index_of(id)?;
-        let entry = &self.bodies[index];
         let (impulse, torque) = (finite("impulse", impulse)?, finite("torque", torque)?);
-        let rigid = &mut self.engine.bodies[entry.handle];
+        let entry = &self.bodies[index];
         if entry.fault.is_some() {
             return Err(Error::Stopped(self.bodies.keys()[index].clone()));
         }
-        if !rigid.is_dynamic() {
+        if entry.mode() != BodyMode::Dynamic {
             return Err(Error::NotDynamic(self.bodies.keys()[index].clone()));
         }
-        // Not the engine's impulse, which a body that still waits for its shape would lose.
-        let gain = along(entry.body.translations, impulse / real(entry.body.mass));
-        rigid.set_linvel(rigid.linvel() + gain, true);
+        let rigid = &mut self.engine.bodies[entry.handle];
         rigid.apply_torque_impulse(torque, true);
-        self.launched.insert(entry.handle);
-        self.changed = true;
+        let velocity = entry.waiting.unwrap_or(rigid.linvel()) + impulse / real(entry.body.mass);
+        let spin = rigid.angvel();
+        self.launch(index, velocity, spin);
         Ok(())
     }
 
     /// Sets a dynamic body's velocity and spin, except on its locked axes. Others ignore it.
     pub fn set_velocity(&mut self, id: &str, velocity: Vec3, spin: Vec3) -> Result<(), Error> {
-        let entry = &self.bodies[self.index_of(id)?];
-        let (velocity, spin) = (finite("velocity", velocity)?, finite("spin", spin)?);
-        let rigid = &mut self.engine.bodies[entry.handle];
-        rigid.set_linvel(along(entry.body.translations, velocity), true);
+        self.launch(self.index_of(id)?, finite("velocity", velocity)?, finite("spin", spin)?);
+        Ok(())
+    }
+
+    pub(crate) fn launch(&mut self, index: usize, velocity: Vec3, spin: Vec3) {
+        let entry = &mut self.bodies[index];
+        let (rigid, velocity) =
+            (&mut self.engine.bodies[entry.handle], along(entry.body.translations, velocity));
+        entry.waiting = entry.waiting.map(|_| velocity);
+        rigid.set_linvel(velocity, true);
         rigid.set_angvel(along(entry.body.rotations, spin), true);
         self.launched.insert(entry.handle);
         self.changed = true;
-        Ok(())
     }
 
     /// Puts a body at a position and rotation, passing through nothing on the way. It keeps its
@@ -62,7 +65,7 @@ impl Physics {
         let (index, pose) = (self.index_of(id)?, placement(to));
         let entry = &mut self.bodies[index];
         let rigid = &mut self.engine.bodies[entry.handle];
-        if !rigid.is_kinematic() || entry.fault.is_some() {
+        if entry.mode() != BodyMode::Kinematic || entry.fault.is_some() {
             return self.teleport(id, to);
         }
         entry.known = Pose::of(&pose);
@@ -73,8 +76,8 @@ impl Physics {
 
     /// Takes hold of a body of any mode. Until it is released, it goes only where it is carried.
     pub fn hold(&mut self, id: &str) -> Result<(), Error> {
-        self.set_velocity(id, Vec3::ZERO, Vec3::ZERO)?;
         let index = self.index_of(id)?;
+        self.launch(index, Vec3::ZERO, Vec3::ZERO);
         let entry = &mut self.bodies[index];
         (entry.held, entry.fault) = (true, None);
         self.configure(index);

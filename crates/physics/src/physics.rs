@@ -13,6 +13,10 @@ use crate::{
     Error, Side, body::Entry, contact::Touches, joint::Joints, limits::FLOOR_SIDE, step::DT,
 };
 
+/// A contact is worked out again once its bodies have shifted this many metres. With the engine's
+/// own five centimetres, small things bounce off edges that they have already cleared.
+const STALE_CONTACT: f32 = 0.005;
+
 /// What is the same for every body.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Settings {
@@ -49,6 +53,9 @@ impl Physics {
         // Each body has its own gravity, as a force.
         let mut engine = PhysicsWorld { gravity: Vec3::ZERO, ..PhysicsWorld::default() };
         engine.integration_parameters.dt = DT;
+        engine.integration_parameters.normalized_contact_recycle_distance = STALE_CONTACT;
+        // With its contacts merged, a body of many pieces creeps about and never sleeps.
+        engine.integration_parameters.contact_clustering = false;
         let mut names = HashMap::new();
         if settings.floor {
             names.insert(engine.insert_collider(floor(), None), Side::ground());
@@ -88,7 +95,9 @@ impl Default for Physics {
 
 impl fmt::Debug for Physics {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Physics").field("bodies", &self.bodies.keys()).finish_non_exhaustive()
+        f.debug_map()
+            .entries(self.bodies.keys().filter_map(|id| Some((id, self.state(id)?))))
+            .finish()
     }
 }
 

@@ -71,7 +71,7 @@ impl Physics {
 
     /// Reports where a body is, if that is news.
     fn follow(&mut self, body: RigidBodyHandle, step: &mut Step) {
-        let moving = self.engine.bodies.get(body).filter(|it| it.is_dynamic() && it.is_enabled());
+        let moving = self.engine.bodies.get(body).filter(|it| it.is_dynamic());
         let Some(rigid) = moving else { return };
         let Some((id, entry)) = self.bodies.get_index_mut(rigid.user_data as usize) else { return };
         let pose = Pose::of(rigid.position());
@@ -89,8 +89,7 @@ impl Physics {
         let index = rigid.user_data as usize;
         let Pose { position, rotation } = self.bodies[index].known;
         rigid.set_position(rapier3d::math::Pose::from_parts(position, rotation), false);
-        rigid.set_linvel(Vec3::ZERO, false);
-        rigid.set_angvel(Vec3::ZERO, false);
+        self.launch(index, Vec3::ZERO, Vec3::ZERO);
         self.bodies[index].fault = Some(fault);
         self.configure(index);
         step.stopped.push((self.bodies.keys()[index].clone(), fault));

@@ -163,22 +163,25 @@ fn bodies_that_go_wrong_are_stopped_and_the_rest_run_on() {
 
 #[test]
 fn a_fast_pellet_does_not_pass_through_a_thin_wall() {
-    for wall in [fixed(), json!({"mode": "kinematic"}), json!({"mass": 1000, "gravity": [0, 0, 0]})]
-    {
-        for speed in [5.0, 40.0, 300.0] {
+    let walls =
+        [fixed(), json!({"mode": "kinematic"}), json!({"mass": 1000, "gravity": [0, 0, 0]})];
+    let pellets = [ball(0.01), cube(0.02), ball(0.06)];
+    for (wall, pellet) in walls.iter().flat_map(|wall| pellets.iter().map(move |it| (wall, it))) {
+        for speed in [5.0, 13.0, 40.0, 77.0, 300.0] {
             let mut physics = Physics::default();
             physics.put(
                 "wall",
-                &primitive(Shape::Box, [0.005, 2.0, 2.0]),
-                [2.03, 2.0, 0.0],
+                &primitive(Shape::Box, [0.005, 9.0, 9.0]),
+                [2.03, 5.0, 0.0],
                 wall.clone(),
             );
-            physics.put("pellet", &ball(1.0), [0.0, 2.0, 0.0], weightless());
+            physics.put("pellet", &cube(1.0), [0.0, 5.0, 0.0], weightless());
             physics.settle();
-            physics.put("pellet", &ball(0.01), [0.0; 3], weightless());
+            physics.put("pellet", pellet, [0.0; 3], weightless());
             physics.push("pellet", Vec3::X * speed, Vec3::ZERO).unwrap();
-            physics.run(40);
-            assert!(physics.position("pellet").x < physics.position("wall").x, "{wall} at {speed}");
+            physics.run(30);
+            let short = physics.position("wall").x - physics.position("pellet").x;
+            assert!(short > 0.0, "{pellet:?} passed {wall} at {speed}");
         }
     }
 }

@@ -54,11 +54,13 @@ fn both_bodies_hear_of_a_hit_and_of_its_end() {
 
 #[test]
 fn a_near_miss_is_no_event() {
-    let mut physics = Physics::default();
-    physics.put("post", &cube(1.0), [0.0, 2.0, 0.0], fixed());
-    physics.put("ball", &ball(0.2), [-1.0, 2.61, 0.0], weightless());
-    physics.push("ball", Vec3::X, Vec3::ZERO).unwrap();
-    assert_eq!(physics.run(150), []);
+    for speed in [1.0, 30.0] {
+        let mut physics = Physics::default();
+        physics.put("post", &cube(1.0), [0.0, 2.0, 0.0], fixed());
+        physics.put("ball", &ball(0.2), [-1.0, 2.61, 0.0], weightless());
+        physics.push("ball", Vec3::X * speed, Vec3::ZERO).unwrap();
+        assert_eq!(physics.run(150), []);
+    }
 }
 
 #[test]

@@ -72,7 +72,7 @@ impl Scene for Physics {
     #[track_caller]
     fn settle(&mut self) -> Vec<Contact> {
         let contacts = self.run(3600);
-        assert!(self.is_asleep(), "still awake after a minute");
+        assert!(self.is_asleep(), "still awake after a minute: {self:?}");
         contacts
     }
 
