@@ -14,7 +14,7 @@ pub const ASSETS: usize = 256;
 pub const LIGHTS: usize = 64;
 /// Vertices of all `mesh` and `line` entities together.
 pub const VERTICES: usize = 1_200_000;
-/// Triangle indices of one `mesh` entity.
+/// Triangle indices of all `mesh` entities together.
 pub const INDICES: usize = 6 * VERTICES;
 /// Instances of all entities together.
 pub const INSTANCES: usize = 80_000;

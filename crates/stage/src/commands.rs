@@ -8,7 +8,7 @@ use ngram_protocol::{
     wire::{Failure, FailureCode, Millis, SpatialContext, WorldRequest},
     world::{AssetCommand, Command, Observe, Operation},
 };
-use ngram_world::{Actor, LoadStatus, Observation};
+use ngram_world::{Actor, LoadStatus, Observation, PreviewReceipt};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -106,6 +106,13 @@ fn assets(State { world, loader }: &mut State, command: AssetCommand) -> Result<
 pub(crate) async fn preview(shared: &Arc<Shared>, news: Preview) -> Result<Value, Failure> {
     let edit = move |State { world, .. }: &mut State, shared: &Shared| {
         shared.commit(world.draft_preview(&news)?)?;
+        // Asking to see a model again is also asking to load it again, if that went wrong.
+        if let PreviewReceipt::Linked { link, .. } = world.preview_receipt(&news)
+            && matches!(link.status, Some(LoadStatus::Failed | LoadStatus::Cancelled))
+            && news.restore
+        {
+            world.retry_load(&link.id.clone())?;
+        }
         Ok(json!(world.preview_receipt(&news)))
     };
     shared.turn(edit).await

@@ -96,8 +96,11 @@ impl Subject {
 
     fn no_such_node(&self, name: &str) -> Failure {
         let names = || {
-            let nodes = self.figures.iter().filter_map(Figure::model).flat_map(Model::names);
-            nodes.chain(self.figures.iter().skip(1).map(|figure| &*figure.entity.name))
+            let nodes = self.figures.iter().filter_map(Figure::model).flat_map(Model::nodes);
+            let drawn = nodes.filter(|node| !node.parts.is_empty());
+            drawn
+                .filter_map(|node| node.name.as_deref())
+                .chain(self.figures.iter().skip(1).map(|figure| &*figure.entity.name))
         };
         let listed: Vec<_> = names().take(LISTED).map(|name| format!("{name:.160}")).collect();
         let (target, suggestion, count) =

@@ -111,3 +111,15 @@ async fn a_preview_keeps_its_place_and_its_deletion_across_restarts() {
     assert_eq!(publish(&stage, &shelf, 4, vec![]).await["detached"], true);
     assert_eq!(seen(&stage, LAMP).await, json!(null));
 }
+
+#[tokio::test(start_paused = true)]
+async fn show_loads_a_failed_revision_again() {
+    let (stage, shelf, _folder) = fresh();
+    let mut news = publish(&stage, &shelf, 1, b"cut short".into()).await;
+    assert_eq!(seen(&stage, LAMP).await["status"], "failed");
+    assert_eq!(publish(&stage, &shelf, 1, squares(&[("A", 0.0, RED)])).await["status"], "failed");
+
+    news["restore"] = json!(true);
+    world(&stage, "blender", news).await.unwrap();
+    assert_eq!(seen(&stage, LAMP).await["status"], "ready");
+}

@@ -217,3 +217,19 @@ async fn edits_go_on_during_a_capture_and_dropping_it_frees_the_renderer() {
     }
     assert!(share(&picture(&stage, json!({"target": "red", "isolate": true})).await, RED) > 10);
 }
+
+#[tokio::test]
+async fn an_image_asset_is_a_plane_as_wide_as_its_fit() {
+    let (stage, shelf, _folder) = fresh();
+    let mut png = std::io::Cursor::new(Vec::new());
+    let poster = RgbImage::from_pixel(8, 4, [0, 200, 0].into());
+    poster.write_to(&mut png, image::ImageFormat::Png).unwrap();
+    shelf.put("/poster.png", png.into_inner());
+    let asset = json!({"url": "/poster.png", "format": "image", "fit": 2, "normalize": false});
+    create(&stage, [json!({"id": "poster", "kind": "asset", "asset": asset})]).await;
+
+    assert!(
+        share(&picture(&stage, json!({"target": "poster", "views": ["front"]})).await, GREEN) > 20
+    );
+    assert_eq!(seen(&stage, "poster").await["bounds"]["max"], json!([1.0, 0.5, 0.0]));
+}
