@@ -12,7 +12,8 @@ use ngram_protocol::{
 pub enum Delivery {
     /// Show the latest revision. If the model is new to the world, it goes to this position.
     Show(Option<Point>),
-    /// The same, even if the model was deleted from the world.
+    /// The same, for a model that was deleted from the world. Only the stage knows this addition to
+    /// the contract, so it follows a `show` whose receipt said `detached`.
     Restore(Option<Point>),
     /// Update the project's state where it is shown, and add nothing.
     StateOnly,
@@ -24,7 +25,7 @@ impl Delivery {
         match command {
             Command::Execute(execute) => Some(Self::Show(execute.position)),
             Command::Publish(publish) => Some(Self::Show(publish.position)),
-            Command::Show(show) => Some(Self::Restore(show.position)),
+            Command::Show(show) => Some(Self::Show(show.position)),
             Command::Status(query) => query.project_id.as_ref().map(|_| Self::StateOnly),
             Command::Stop(_) => Some(Self::StateOnly),
             Command::Capabilities(_) | Command::Create(_) | Command::Render(_) => None,

@@ -29,7 +29,7 @@ mod toolbox;
 pub use catalog::{Call, TOOLS, find};
 pub use group::{Group, UnknownGroup};
 pub use ngram_protocol::wire::{Failure, FailureCode};
-pub use result::{Image, ImageFormat, Status, ToolResult};
+pub use result::{Image, ImageFormat, Output, Status, ToolResult};
 pub use selection::Selection;
 pub use tool::{Dialect, Effect, Reach, Tool};
 pub use toolbox::{Caller, Progress, Toolbox};

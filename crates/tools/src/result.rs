@@ -57,10 +57,20 @@ impl ToolResult {
         Self { session_id: Some(session.clone()), ..self }
     }
 
-    /// The result itself if the call completed or was accepted, for use with `?`.
-    pub fn ok(mut self) -> Result<Self, Failure> {
-        self.error.take().map_or(Ok(self), Err)
+    /// What the call produced if it completed or was accepted, for use with `?`.
+    pub fn ok(self) -> Result<Output, Failure> {
+        let Self { error, result, images, .. } = self;
+        error.map_or(Ok(Output { result, images }), Err)
     }
+}
+
+/// What a call that did not fail produced.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Output {
+    /// Its data, whose shape depends on the tool.
+    pub result: Value,
+    /// Its pictures.
+    pub images: Vec<Image>,
 }
 
 impl From<Failure> for ToolResult {

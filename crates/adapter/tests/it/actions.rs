@@ -49,10 +49,6 @@ fn every_vector_gives_its_action_and_a_surface_reads_the_same() {
         if tool == "ar_generate_motion" {
             expected["requestId"] = "fresh".into();
         }
-        // Our one addition to the contract's actions. A surface that does not know it ignores it.
-        if tool == "ar_blender" && arguments["command"] == "show" {
-            expected["payload"]["restore"] = true.into();
-        }
         let action = Envelope::from(sent(&tool, arguments).unwrap());
         assert_eq!(in_floats(json!(action)), in_floats(expected.clone()), "{name}");
         assert_eq!(serde_json::from_value::<Envelope<Action>>(expected).unwrap(), action, "{name}");

@@ -1,1 +1,0 @@
-//! The ngram-spatial command.

@@ -1,0 +1,129 @@
+//! One data folder for any number of processes.
+
+use std::{io, time::Duration};
+
+use async_trait::async_trait;
+use ngram_tools::{Caller, Failure, FailureCode, Tool, ToolResult, Toolbox};
+use serde_json::Value;
+use tokio::{
+    sync::Mutex,
+    time::{Instant, sleep},
+};
+
+use super::{
+    Instance, Listen, Server,
+    guests::{self, Request},
+};
+use crate::{
+    Builder, Error, Spatial,
+    folder::{Folder, INSTANCE_FILE},
+    toolbox,
+};
+
+/// How long an owner that is starting or leaving is waited for.
+pub(super) const PATIENCE: Duration = Duration::from_secs(15);
+const RETRY: Duration = Duration::from_millis(10);
+
+/// The tools of a data folder that another process may have open.
+///
+/// If the folder is free, this process takes it and serves it. If not, calls go through its
+/// owner, until a call finds that the owner has left and takes its place.
+pub struct Shared {
+    builder: Builder,
+    listen: Listen,
+    server: Mutex<Option<Server>>,
+}
+
+/// What a process is to a data folder, and where the folder is served.
+pub enum Role {
+    /// It has the folder open.
+    Owner(Spatial, Instance),
+    /// It works through another process.
+    Guest(Instance),
+}
+
+impl Shared {
+    /// Touches nothing until [`open`](Self::open) or the first call.
+    pub fn new(builder: Builder, listen: Listen) -> Self {
+        Self { builder, listen, server: Mutex::default() }
+    }
+
+    /// Takes the folder, or finds its owner. Every call does this too.
+    pub async fn open(&self) -> Result<Role, Error> {
+        let mut server = self.server.lock().await;
+        let folder = Folder::locate(self.builder.data_dir.as_deref())?;
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            if let Some(Server { spatial, instance, .. }) = &*server {
+                return Ok(Role::Owner(spatial.clone(), instance.clone()));
+            }
+            let builder = self.builder.clone();
+            let built = tokio::task::spawn_blocking(|| builder.build()).await;
+            match built.map_err(io::Error::from).map_err(Error::at(&folder))? {
+                Ok(spatial) => *server = Some(spatial.serve(&self.listen)?),
+                Err(Error::InUse(_)) if Instant::now() < deadline => {
+                    match Instance::read(&folder.join(INSTANCE_FILE)) {
+                        Some(owner) => match self.lacking(&owner) {
+                            Some(setting) => return Err(Error::Mismatch { folder, setting }),
+                            None => return Ok(Role::Guest(owner)),
+                        },
+                        None => sleep(RETRY).await,
+                    }
+                }
+                Err(error) => return Err(error),
+            }
+        }
+    }
+
+    /// Waits until no other process has a call running here. From then on their calls wait for
+    /// [`close`](Self::close), and one of them becomes the owner.
+    pub async fn finish_for_others(&self) {
+        let reception = self.server.lock().await.as_ref().map(|server| server.reception.clone());
+        if let Some(reception) = reception {
+            reception.close().await;
+        }
+    }
+
+    /// Gives up the folder, if this process owns it, and cancels what others have running here.
+    pub async fn close(&self) {
+        if let Some(server) = self.server.lock().await.take() {
+            server.close().await;
+        }
+    }
+
+    /// A setting that was asked for here, and that calls through `owner` would silently go without.
+    fn lacking(&self, owner: &Instance) -> Option<String> {
+        let Builder { workspace, allowed_hosts, .. } = &self.builder;
+        let differs =
+            |path: &&std::path::PathBuf| !path.canonicalize().is_ok_and(|it| it == owner.workspace);
+        let host = allowed_hosts.iter().find(|host| !owner.allowed_hosts.contains(host));
+        (workspace.as_ref().filter(differs).map(|path| format!("the workspace {}", path.display())))
+            .or_else(|| host.map(|host| format!("the allowed host {host}")))
+    }
+}
+
+#[async_trait]
+impl Toolbox for Shared {
+    fn tools(&self) -> Vec<&'static Tool> {
+        toolbox::built_in()
+    }
+
+    async fn call_as(&self, caller: &Caller, name: &str, arguments: Value) -> ToolResult {
+        let request = Request { name: name.into(), arguments, origin: caller.origin().cloned() };
+        let deadline = Instant::now() + PATIENCE;
+        let reason = loop {
+            match self.open().await {
+                Ok(Role::Owner(spatial, _)) => {
+                    return spatial.call_as(caller, name, request.arguments).await;
+                }
+                Ok(Role::Guest(owner)) => match guests::call(&owner, caller, &request).await {
+                    Some(outcome) => return outcome,
+                    None if Instant::now() < deadline => sleep(RETRY).await,
+                    None => break "the process that has the world open does not answer.".into(),
+                },
+                Err(error) => break error.to_string(),
+            }
+        };
+        Failure::new(FailureCode::Unavailable, format!("Nothing was done, because {reason}")).into()
+    }
+}

@@ -1,0 +1,158 @@
+//! What `ar_blender` answers.
+
+use ngram_blender::{Artifact, Capabilities, ExecutionHost};
+use ngram_protocol::blender::{PROTOCOL, RenderProjection, RenderRecord, Route, State, Status};
+use ngram_session::NoSurface;
+use ngram_tools::{Failure, FailureCode, Image, ImageFormat, ToolResult};
+use serde::Serialize;
+use serde_json::{Value, json};
+use serde_with::skip_serializing_none;
+
+const COMMANDS: [&str; 8] =
+    ["capabilities", "create", "execute", "publish", "status", "stop", "show", "render"];
+
+const HELP: &str = "\
+create a project, then execute Python in it. Metres, Z up; the world's front view looks from -Y. \
+A script has bpy, publish(), which saves a revision and shows it in the world at once, and \
+render_view(**options), which takes the options of render and attaches the picture. Set `result` \
+to return JSON. Globals last from one script to the next while Blender stays up. A script that \
+succeeds is published when it ends; one that fails leaves the project at its latest revision. \
+The world shows meshes with Principled BSDF values and image textures, not lights, cameras or \
+procedural nodes. Name your objects: ar_request_capture frames one by name as `node`.";
+
+/// How many projects `capabilities` names.
+const NAMED_PROJECTS: usize = 128;
+
+/// A project's status, and what a surface made of it.
+pub(super) struct Reply {
+    pub(super) status: Status,
+    /// Where the chosen surface finds the project's files.
+    pub(super) route: Option<Route>,
+    /// The answer to the preview, if one was sent.
+    pub(super) delivered: Option<ToolResult>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize)]
+struct Body<'a> {
+    ok: bool,
+    protocol: &'static str,
+    entity_id: Option<String>,
+    #[serde(flatten)]
+    status: &'a Status,
+    spatial_delivery: Option<String>,
+    skybox: Option<Value>,
+    images: Option<Value>,
+}
+
+impl Reply {
+    pub(super) fn new(status: Status) -> Self {
+        Self { status, route: None, delivered: None }
+    }
+
+    /// The answer to a question about the project, which succeeds whatever its job did.
+    pub(super) fn completed(self) -> ToolResult {
+        self.with_images(Vec::new())
+    }
+
+    /// An answer that stands or falls with the delivery.
+    pub(super) fn into_delivery(self) -> ToolResult {
+        let result = self.body(&[]);
+        ToolResult { result, ..self.delivered.unwrap_or_else(|| Failure::from(NoSurface).into()) }
+    }
+
+    /// An answer that stands or falls with the job, and carries its pictures.
+    pub(super) async fn verdict(self, host: &dyn ExecutionHost) -> Result<ToolResult, Failure> {
+        let Status { project_id, state, job_id, error, renders, snapshot, .. } = &self.status;
+        let failure = match state {
+            State::Ready => {
+                let mut images = Vec::new();
+                for render in renders {
+                    let jpeg = host.fetch(project_id, Artifact::Render(render.render_id.clone()));
+                    let (label, bytes) = (label(render), jpeg.await?.into());
+                    images.push(Image { label, format: ImageFormat::Jpeg, bytes });
+                }
+                return Ok(self.with_images(images));
+            }
+            State::Working => {
+                let status = ngram_tools::Status::Accepted;
+                return Ok(ToolResult { status, ..self.completed() });
+            }
+            State::Failed => {
+                Failure::new(FailureCode::JobFailed, error.as_deref().unwrap_or("The job failed."))
+            }
+            State::Stopped => {
+                let latest = snapshot.as_ref().map_or("has no revision".into(), |snapshot| {
+                    format!("is at revision {}", snapshot.revision)
+                });
+                let job = match job_id {
+                    Some(_) => "The job was stopped",
+                    None => "No job has run since the project was opened",
+                };
+                Failure::new(FailureCode::Cancelled, format!("{job}. The project {latest}."))
+            }
+        };
+        let status = ngram_tools::Status::Failed;
+        Ok(ToolResult { status, error: Some(failure), ..self.completed() })
+    }
+
+    fn with_images(self, images: Vec<Image>) -> ToolResult {
+        let result = self.body(&images);
+        let session_id = self.delivered.and_then(|delivered| delivered.session_id);
+        ToolResult { session_id, images, ..ToolResult::completed(result) }
+    }
+
+    fn body(&self, images: &[Image]) -> Value {
+        let Self { status, route, delivered } = self;
+        let is_panorama = |it: &&RenderRecord| it.projection == RenderProjection::Equirectangular;
+        let skybox = route.as_ref().zip(status.renders.iter().rfind(is_panorama));
+        let attached = |image: &Image| json!({"label": image.label, "attached": true});
+        json!(Body {
+            ok: true,
+            protocol: PROTOCOL,
+            entity_id: route.as_ref().filter(|_| delivered.is_some()).map(Route::entity_id),
+            status,
+            spatial_delivery: delivered.as_ref().map(ToString::to_string),
+            skybox: skybox.map(|(route, panorama)| {
+                let url = route.render(&panorama.render_id);
+                json!({"sky": {"type": "panorama", "format": "image", "url": url}})
+            }),
+            images: (!images.is_empty()).then(|| images.iter().map(attached).collect()),
+        })
+    }
+}
+
+fn label(render: &RenderRecord) -> String {
+    let style = format!("{:?}", render.style).to_lowercase();
+    format!("Cycles {style} render {} (Z up)", render.render_id)
+}
+
+/// Every project, without the long parts that `status` gives for one.
+pub(super) fn projects(projects: Vec<Status>) -> ToolResult {
+    let brief = |mut status: Status| {
+        status.snapshot.iter_mut().for_each(|snapshot| snapshot.objects.clear());
+        let (output, result, renders) = Default::default();
+        Reply::new(Status { output, result, renders, ..status }).body(&[])
+    };
+    let projects: Value = projects.into_iter().map(brief).collect();
+    ToolResult::completed(json!({"ok": true, "projects": projects}))
+}
+
+pub(super) fn capabilities(capabilities: Capabilities, projects: &[Status]) -> ToolResult {
+    let Capabilities { setup, workspace } = capabilities;
+    let named = |it: &Status| json!({"project_id": it.project_id, "name": it.name});
+    ToolResult::completed(json!({
+        "ok": true,
+        "protocol": PROTOCOL,
+        "installed": setup.blender.is_some(),
+        "executable": setup.blender.as_ref().map(|blender| blender.path.to_string_lossy()),
+        "version": setup.blender.as_ref().map(|blender| blender.version),
+        "installs_on_first_job": setup.installer.is_some(),
+        "problem": setup.problem.map(|problem| problem.to_string()),
+        "workspace": workspace.to_string_lossy(),
+        "projects": projects.iter().take(NAMED_PROJECTS).map(named).collect::<Value>(),
+        "project_count": projects.len(),
+        "commands": COMMANDS,
+        "help": HELP,
+    }))
+}

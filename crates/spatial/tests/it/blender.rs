@@ -1,0 +1,115 @@
+use image::GenericImageView;
+use ngram_spatial::{Spatial, Toolbox, tools::FailureCode};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const PAINT: &str = "
+paint = bpy.data.materials.new('Paint')
+paint.use_nodes = True
+paint.node_tree.nodes['Principled BSDF'].inputs['Base Color'].default_value = COLOR
+bpy.data.objects['Cube'].active_material = paint
+";
+
+/// Which of red, green and blue is strongest in the middle of a capture of the project.
+async fn strongest_channel(spatial: &Spatial) -> usize {
+    let options = json!({"target": "blender.stage.p", "style": "studio", "size": 256});
+    let seen = spatial.call("ar_request_capture", json!({"options": options})).await.ok().unwrap();
+    let picture = image::load_from_memory(&seen.images[0].bytes).unwrap();
+    let pixel = picture.get_pixel(picture.width() / 2, picture.height() / 2);
+    (0..3).max_by_key(|&channel| pixel[channel]).unwrap()
+}
+
+fn position(entity: &Value) -> [f64; 3] {
+    serde_json::from_value(entity["transform"]["position"].clone()).unwrap()
+}
+
+#[tokio::test]
+async fn a_model_enters_the_world_keeps_its_place_and_is_seen_as_it_is_now() {
+    let spatial = Fixture::with_project(Spatial::builder()).await;
+    let source = [CUBE, &PAINT.replace("COLOR", "(1, 0, 0, 1)")].concat();
+    let first = json!({"source": source, "position": [1, 0.5, 0]});
+    assert_eq!(done(blender(&*spatial, "execute", first).await)["entity_id"], "blender.stage.p");
+    assert_eq!(position(&entities(&*spatial).await[0]), [1.0, 0.5, 0.0]);
+    assert_eq!(strongest_channel(&spatial).await, 0);
+
+    let patch = json!({"transform": {"position": [4, 2, 0]}});
+    let moved = json!([{"op": "entity.patch", "id": "blender.stage.p", "patch": patch}]);
+    done(world(&*spatial, "apply", json!({"requestId": "move", "operations": moved})).await);
+    done(execute(&*spatial, &PAINT.replace("COLOR", "(0, 0, 1, 1)")).await);
+    assert_eq!(strongest_channel(&spatial).await, 2);
+    assert_eq!(position(&entities(&*spatial).await[0]), [4.0, 2.0, 0.0]);
+
+    let Fixture { spatial, folder } = spatial;
+    drop(spatial);
+    let spatial = Spatial::builder().data_dir(&folder).build().unwrap();
+    assert_eq!(strongest_channel(&spatial).await, 2);
+
+    done(spatial.call("ar_remove_object", json!({"object_id": "blender.stage.p"})).await);
+    done(blender(&spatial, "status", json!({})).await);
+    assert_eq!(entities(&spatial).await.len(), 0);
+    done(blender(&spatial, "show", json!({})).await);
+    assert_eq!(entities(&spatial).await.len(), 1);
+}
+
+#[tokio::test]
+async fn with_no_surface_the_world_fails_clearly_and_blender_works() {
+    let spatial = Fixture::with_project(Spatial::builder().without_stage()).await;
+    refused(world(&*spatial, "observe", json!({})).await, FailureCode::NoSurface);
+    refused(blender(&*spatial, "show", json!({})).await, FailureCode::NotFound);
+
+    let made = execute(&*spatial, &format!("{CUBE}render_view(size=256, samples=1)")).await;
+    assert_eq!(image::load_from_memory(&made.images[0].bytes).unwrap().dimensions(), (256, 256));
+    let made = done(made);
+    assert_eq!((&made["snapshot"]["revision"], made.get("spatial_delivery")), (&json!(1), None));
+    assert_eq!(made["images"][0]["attached"], true);
+    refused(blender(&*spatial, "show", json!({})).await, FailureCode::NoSurface);
+
+    let capabilities = done(spatial.call("ar_blender", json!({"command": "capabilities"})).await);
+    assert_eq!(capabilities["installed"], true);
+    assert_eq!(capabilities["projects"][0]["project_id"], "p");
+}
+
+#[tokio::test]
+async fn a_failed_job_is_a_failed_call_that_keeps_the_end_of_its_log() {
+    let spatial = Fixture::with_project(Spatial::builder()).await;
+    let noisy = "print('\\x01' * 5_000_000)\nprint('last words')\nraise ValueError('no sword')";
+    let outcome = execute(&*spatial, noisy).await;
+    assert!(outcome.to_string().len() <= ngram_spatial::protocol::limits::RESULT_BYTES);
+    assert!(outcome.result["output"].as_str().unwrap().contains("last words"), "{outcome}");
+    assert!(refused(outcome, FailureCode::JobFailed).contains("ValueError: no sword"));
+
+    assert_eq!(done(blender(&*spatial, "status", json!({})).await)["state"], "failed");
+    refused(blender(&*spatial, "status", json!({"wait": 5})).await, FailureCode::JobFailed);
+}
+
+#[tokio::test]
+async fn a_project_starts_from_a_blend_file_inside_the_workspace_only() {
+    let spatial = Fixture::with_project(Spatial::builder()).await;
+    let saved = done(execute(&*spatial, CUBE).await)["project_file"].as_str().unwrap().to_owned();
+    std::fs::copy(&saved, spatial.workspace().root().join("my cube.blend")).unwrap();
+    let call = |command, payload| {
+        spatial.call("ar_blender", json!({"command": command, "payload": payload}))
+    };
+    let create = |file: &str| call("create", json!({"project_id": "copy", "blend_file": file}));
+
+    let outside = refused(create(&saved).await, FailureCode::InvalidArgument);
+    assert!(outside.starts_with("payload.blend_file: "), "{outside}");
+    refused(create("absent.blend").await, FailureCode::NotFound);
+    done(create("my cube.blend").await);
+    let published = done(call("publish", json!({"project_id": "copy"})).await);
+    assert_eq!(published["snapshot"]["objects"][0]["name"], "Cube");
+    assert_eq!(done(call("status", json!({})).await)["projects"].as_array().unwrap().len(), 2);
+}
+
+#[tokio::test]
+async fn a_panorama_comes_with_the_payload_that_makes_it_the_sky() {
+    let spatial = Fixture::with_project(Spatial::builder()).await;
+    let options = json!({"projection": "equirectangular", "size": 256, "samples": 1});
+    let render = done(blender(&*spatial, "render", json!({"options": options})).await);
+    let id = render["result"]["render_id"].as_str().unwrap();
+    let url = format!("/api/shells/stage/blender/p/renders/{id}/view.jpg");
+    assert_eq!(render["skybox"]["sky"]["url"], url);
+    let configure = json!({"command": "configure", "payload": render["skybox"]});
+    ngram_spatial::tools::Call::parse("ar_environment", configure).unwrap();
+}
