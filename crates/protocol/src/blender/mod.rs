@@ -1,10 +1,12 @@
 //! What a caller asks of a Blender host, and what the host reports.
 
+mod artifact;
 mod command;
 mod preview;
 mod records;
 mod render;
 
+pub use artifact::Artifact;
 pub use command::{
     Command, Create, Discover, Execute, JobOptions, Publish, Query, Render, RequestId,
     SOURCE_BYTES, Show, Stop,

@@ -1,0 +1,42 @@
+//! The files that Blender jobs make.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// A file of a project. Its content never changes. It displays as its path under the project's
+/// [`Route`](super::Route).
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Artifact {
+    /// The GLB of the revision with this number.
+    Preview(u64),
+    /// The `.blend` file of the revision with this number.
+    Blend(u64),
+    /// The JPEG of the render with this id, which is 32 hex digits.
+    Render(String),
+}
+
+impl Artifact {
+    /// The file at `path` under a project's route.
+    pub fn at(path: &str) -> Option<Self> {
+        let revision = |text: &str| text.parse().ok().filter(|revision| *revision > 0);
+        let is_id = |id: &str| id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        match *path.split('/').collect::<Vec<_>>() {
+            [number, "preview.glb"] => revision(number).map(Self::Preview),
+            [number, "project.blend"] => revision(number).map(Self::Blend),
+            ["renders", id, "view.jpg"] if is_id(id) => Some(Self::Render(id.into())),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Artifact {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Preview(revision) => write!(f, "{revision}/preview.glb"),
+            Self::Blend(revision) => write!(f, "{revision}/project.blend"),
+            Self::Render(id) => write!(f, "renders/{id}/view.jpg"),
+        }
+    }
+}
