@@ -40,9 +40,9 @@ fn play(calls: &[Call]) -> Vec<String> {
             12 => physics.push(&a, Vec3::MAX, Vec3::MAX),
             _ => {
                 if action == 13 {
-                    physics.remove_body(&a)
+                    physics.remove_body(&a);
                 } else {
-                    physics.remove_joint(&joint_id)
+                    physics.remove_joint(&joint_id);
                 }
                 Ok(())
             }
