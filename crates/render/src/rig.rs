@@ -65,7 +65,8 @@ pub enum Backdrop {
 pub struct Rig {
     /// Suns. Each that has shadows costs a shadow pass.
     pub directional: Vec<DirectionalLight>,
-    /// The intensity of a white directional light that shines the way each camera looks.
+    /// The intensity of a white directional light over each camera's shoulder. From the camera
+    /// itself, it would glare on every face that squarely faces the camera.
     pub headlight: f32,
     /// Light from above and below.
     pub hemisphere: HemisphereLight,
@@ -96,7 +97,8 @@ impl Rig {
         }
     }
 
-    /// Neutral light for judging a model: a room of softboxes and a light at the camera.
+    /// Neutral light for judging a model: a room of softboxes and a light by the camera. The
+    /// backdrop is a slate that both steel and black stand out from.
     pub fn studio() -> Self {
         Self {
             headlight: 3.0,
@@ -104,12 +106,17 @@ impl Rig {
             environment: Some(Environment::room()),
             environment_intensity: 1.5,
             exposure: 0.45,
-            ..Self::dark(Backdrop::Flat(hex(0xc6c9d2)))
+            ..Self::dark(Backdrop::Flat(hex(0x4d5465)))
         }
     }
 
-    /// In the studio as it is, clay would be the very grey of the backdrop, and a cube seen from a
-    /// corner would have three faces alike. So it is dimmer, with a key light off every diagonal.
+    /// Dark lines need a light backdrop.
+    pub(crate) fn wireframe() -> Self {
+        Self::dark(Backdrop::Flat(hex(0xc6c9d2)))
+    }
+
+    /// In the studio as it is, a clay cube seen from a corner would have three faces alike. So it
+    /// is dimmer, with a key light off every diagonal.
     pub(crate) fn clay() -> Self {
         let direction = Vec3::new(-1.0, 3.0, 2.0);
         let key = DirectionalLight { direction, color: Vec3::ONE, intensity: 2.2, shadows: false };

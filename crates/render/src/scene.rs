@@ -48,7 +48,7 @@ pub enum Style {
     Studio,
     /// As in the studio but dimmer, with every surface a plain grey.
     Clay,
-    /// The edges of every triangle, hidden ones too, on the studio's backdrop.
+    /// The edges of every triangle, hidden ones too, on a light backdrop.
     Wireframe,
 }
 

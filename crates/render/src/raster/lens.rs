@@ -30,6 +30,12 @@ pub(crate) struct Lens {
 }
 
 impl Lens {
+    /// Towards a point behind the eye, above it and to its left.
+    pub(crate) fn over_shoulder(&self) -> Vec3A {
+        let [right, down] = self.steps.map(Vec3A::normalize);
+        -(self.forward + 0.5 * right + 0.6 * down).normalize()
+    }
+
     pub(crate) fn new(&View { camera, width, height }: &View) -> Self {
         let (perspective, half_height) = match camera.projection {
             Projection::Perspective { fov_y } => (true, (fov_y / 2.0).tan()),

@@ -59,7 +59,8 @@ impl<'a> Lighting<'a> {
     ) -> Result<Self, RenderError> {
         let (rig, lamps) = match scene.style {
             Style::Scene => (scene.rig.clone(), &scene.point_lights[..]),
-            Style::Studio | Style::Wireframe => (Rig::studio(), &[][..]),
+            Style::Studio => (Rig::studio(), &[][..]),
+            Style::Wireframe => (Rig::wireframe(), &[][..]),
             Style::Clay => (Rig::clay(), &[][..]),
         };
         let mut suns = Vec::new();
@@ -99,8 +100,11 @@ impl<'a> Lighting<'a> {
                 .map(|(surface, brdf)| surface.emission + self.indirect(surface, brdf)),
         );
 
-        let headlight =
-            Sun { direction: -lens.forward, light: Vec3A::splat(self.rig.headlight), shadow: None };
+        let headlight = Sun {
+            direction: lens.over_shoulder(),
+            light: Vec3A::splat(self.rig.headlight),
+            shadow: None,
+        };
         for sun in self.suns.iter().chain((self.rig.headlight > 0.0).then_some(&headlight)) {
             refill(reaching, surfaces.iter().map(|surface| sun.reaching(lens, surface)));
             for ((light, brdf), &reaching) in zip(zip(&mut *light, &*brdfs), &*reaching) {

@@ -6,7 +6,7 @@ use ngram_render::{Picture, Scene, Side, Style};
 
 use crate::stage::*;
 
-const STUDIO_BACKDROP: [u8; 3] = [0xc6, 0xc9, 0xd2];
+const STUDIO_BACKDROP: [u8; 3] = [0x4d, 0x54, 0x65];
 
 fn red_box_in_the_dark(style: Style) -> Picture {
     let mut scene =
@@ -37,13 +37,16 @@ fn the_studio_brings_its_own_light_and_keeps_colours() {
 fn clay_is_a_grey_that_stands_out_from_the_backdrop() {
     let [red, green, blue] = at(&red_box_in_the_dark(Style::Clay), 50, 50);
     assert!(red <= green && green <= blue && blue - red < 15);
-    assert!((120..STUDIO_BACKDROP[0] - 20).contains(&red), "{red} would not stand out");
+    assert!((STUDIO_BACKDROP[2] + 30..200).contains(&red), "{red} would not stand out");
 }
 
 #[test]
 fn a_wireframe_has_edges_and_no_faces() {
     let picture = red_box_in_the_dark(Style::Wireframe);
-    assert_eq!([at(&picture, 25, 50), at(&picture, 35, 50)], [[0x27, 0x32, 0x4e], STUDIO_BACKDROP]);
+    assert_eq!(
+        [at(&picture, 25, 50), at(&picture, 35, 50)],
+        [[0x27, 0x32, 0x4e], [0xc6, 0xc9, 0xd2]]
+    );
 }
 
 #[test]
