@@ -1,0 +1,1 @@
+//! The agent's body and panels, as state.

@@ -1,0 +1,1 @@
+//! Ready-made things: skies, lighting presets, toys and scenes.
