@@ -18,6 +18,8 @@ pub const VERTICES: usize = 1_200_000;
 pub const INDICES: usize = 6 * VERTICES;
 /// Instances of all entities together.
 pub const INSTANCES: usize = 80_000;
+/// Characters in a text entity.
+pub const TEXT_CHARS: usize = 2_000;
 /// Characters in a program's source.
 pub const SOURCE_CHARS: usize = 64_000;
 /// Characters of JSON in a program's state.

@@ -156,7 +156,7 @@ impl World {
         use ngram_model::Shape as Primitive;
 
         let primitive = match (entity.kind, entity.geometry.shape) {
-            (Kind::Group | Kind::Light, _) => return None,
+            (Kind::Group | Kind::Light | Kind::Text, _) => return None,
             (Kind::Asset, _) => {
                 let (asset, load) = (entity.asset.as_ref()?, self.loads.get(&entity.id)?);
                 let (_, model) = load.shown.as_ref()?;

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::{
-    Asset, AssetPatch, Body, BodyPatch, Control, ControlPatch, Geometry, GeometryPatch, Material,
-    MaterialPatch, Transform, TransformPatch,
+    Asset, AssetPatch, Body, BodyPatch, Control, ControlPatch, Geometry, GeometryPatch, Lettering,
+    LetteringPatch, Material, MaterialPatch, Transform, TransformPatch,
 };
 use crate::{
     figment::Definition,
@@ -31,6 +31,8 @@ pub enum Kind {
     Control,
     /// A model or a picture from a file.
     Asset,
+    /// Words that face the camera: `material.color`, each line `size[1]` high.
+    Text,
 }
 
 /// A thing in the world, with every default filled in.
@@ -61,6 +63,9 @@ pub struct Entity {
     pub control: Option<Control>,
     /// The file of an asset.
     pub asset: Option<Asset>,
+    /// The words of a text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<Lettering>,
     /// Whether a person can pick it up.
     pub grabbable: bool,
     /// Whether it and its descendants are drawn.
@@ -105,7 +110,7 @@ pub struct EntityPatch {
     pub physics: Change<BodyPatch>,
     /// See ar_figment.
     #[serde(default, skip_serializing_if = "Change::is_keep")]
-    #[schemars(extend("x-brief" = true))]
+    #[schemars(extend("x-verbatim" = true))]
     pub figment: Change<Box<Definition>>,
     /// {type: button|toggle|slider, label, …}
     #[schemars(extend("x-brief" = true))]
@@ -113,6 +118,9 @@ pub struct EntityPatch {
     /// {url, fit: metres, …}
     #[schemars(extend("x-brief" = true))]
     pub asset: Option<AssetPatch>,
+    /// {content, …}
+    #[schemars(extend("x-brief" = true))]
+    pub text: Option<LetteringPatch>,
     /// Whether a person can pick it up. True by default for shapes and assets.
     pub grabbable: Option<bool>,
     /// Whether it and its descendants are drawn.

@@ -193,3 +193,23 @@ pub struct AssetPatch {
     /// Keep its own materials. True unless the entity is given a colour or a finish.
     pub preserve_materials: Option<bool>,
 }
+
+/// How words are set.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TextStyle {
+    /// The letters alone.
+    Plain,
+    /// On a plate that points at the entity's origin.
+    Callout,
+}
+
+with_defaults! {
+    /// Words that face the camera.
+    pub struct Lettering, given as LetteringPatch {
+        /// The words. A line break starts a new line.
+        content: Text<{ limits::TEXT_CHARS }> = Text::default(),
+        /// How they are set.
+        style: TextStyle = TextStyle::Plain,
+    }
+}

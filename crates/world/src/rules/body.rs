@@ -36,7 +36,7 @@ pub(super) fn check_owner(entity: &Entity, just_given: bool) -> Result<(), Failu
             entity.geometry.shape,
             Shape::Box | Shape::Sphere | Shape::Cylinder | Shape::Cone
         );
-    let (field, message) = if matches!(entity.kind, Kind::Light | Kind::Control) {
+    let (field, message) = if matches!(entity.kind, Kind::Light | Kind::Control | Kind::Text) {
         ("physics", "Only a shape, an asset or a group can have a body.")
     } else if entity.parent.is_some() {
         ("parent", "An entity cannot have both a parent and a body. Give the body to the root.")

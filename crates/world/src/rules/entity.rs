@@ -18,6 +18,7 @@ pub(crate) fn create(NewEntity { id, kind, mut fields }: NewEntity) -> Result<En
     match kind {
         Kind::Asset => _ = fields.asset.get_or_insert_default(),
         Kind::Control => _ = fields.control.get_or_insert_default(),
+        Kind::Text => _ = fields.text.get_or_insert_default(),
         Kind::Shape | Kind::Group | Kind::Light => {}
     }
     patch(blank(id, kind), fields)
@@ -37,6 +38,7 @@ fn blank(id: Id, kind: Kind) -> Entity {
         figment: None,
         control: None,
         asset: None,
+        text: None,
         grabbable: matches!(kind, Kind::Shape | Kind::Asset),
         visible: true,
     }
@@ -55,6 +57,7 @@ pub(crate) fn patch(mut entity: Entity, patch: EntityPatch) -> Result<Entity, Fa
         figment,
         control,
         asset,
+        text,
         grabbable,
         visible,
     } = patch;
@@ -81,6 +84,10 @@ pub(crate) fn patch(mut entity: Entity, patch: EntityPatch) -> Result<Entity, Fa
     }
     if let Some(given) = control {
         entity.control = Some(merge_control(&entity, given).map_err(within("control"))?);
+    }
+    if let Some(given) = text {
+        only_for(Kind::Text, "text", &entity).map_err(within("text"))?;
+        entity.text.get_or_insert_default().merge(given);
     }
     if let Some(given) = geometry {
         geometry::merge(&mut entity.geometry, entity.kind, given).map_err(within("geometry"))?;
