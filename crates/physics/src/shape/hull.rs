@@ -32,7 +32,11 @@ pub(super) fn around(points: impl IntoIterator<Item = Vec3>, matrix: Affine3A) -
         }
     }
     let has_volume = |hull: &SharedShape| hull.mass_properties(1.0).mass().is_normal();
-    match guarded(|| SharedShape::convex_hull(&points).filter(has_volume)).flatten() {
+    let hull = |points: &[Vec3]| guarded(|| SharedShape::convex_hull(points).filter(has_volume))?;
+    // Points that all but coincide can defeat the hull. On a fine grid they merge.
+    let grid = least / 4.0;
+    let snapped = || distinct(points.iter().map(|point| (point / grid).round() * grid).collect());
+    match hull(&points).or_else(|| hull(&snapped())) {
         Some(hull) => (Pose::from_translation(center), hull),
         None => {
             let Vec3 { x, y, z } = bounds.size().max(Vec3::splat(least)) / 2.0;

@@ -223,7 +223,7 @@ fn flat_and_thin_meshes_land_and_empty_ones_are_refused() {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 16,
+        cases: 128,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         max_shrink_iters: 0,
