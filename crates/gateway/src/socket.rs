@@ -70,10 +70,15 @@ impl Sockets {
         })?;
         let upgrade = hyper::upgrade::on(&mut request);
         let Self { keepalive, closing, .. } = self.clone();
-        self.tasks.spawn(async move {
-            let Some(Ok(io)) = closing.run_until_cancelled(upgrade).await else { return };
+        // Boxed, so that the room for it is given back once the socket is open.
+        let opening = Box::pin(async move {
+            let io = closing.run_until_cancelled(upgrade).await?.ok()?;
             let socket = Socket::new(TokioIo::new(io), Role::Server, frame_bytes, keepalive).await;
-            serve(Box::new(Socket { closing, ..socket })).await;
+            Some(Box::new(Socket { closing, ..socket }))
+        });
+        self.tasks.spawn(async move {
+            let Some(socket) = opening.await else { return };
+            serve(socket).await;
         });
         Ok(response)
     }

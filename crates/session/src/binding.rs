@@ -48,7 +48,7 @@ pub trait Binding: Send + Sync {
     /// Holds one conversation. The future is dropped when it ends; returning ends it.
     ///
     /// Override this to see every event, as a relay must, or to keep state for each conversation.
-    async fn converse(&self, conversation: Conversation) {
+    async fn converse(&self, mut conversation: Conversation) {
         conversation.take_turns(self).await;
     }
 }

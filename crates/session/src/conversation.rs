@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use futures::{StreamExt, channel::mpsc};
 use ngram_protocol::{
     Action, Envelope, Event, SessionId,
     wire::{CancelReason, Gaze, GazeTarget, SpatialContext},
 };
-use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use crate::{Outbox, Switchboard, stop::is_stop};
@@ -48,7 +48,7 @@ impl Conversation {
     ///
     /// Keep calling this: the peer's socket is not read while a few events lie unread.
     pub async fn next(&mut self) -> Option<Box<Heard>> {
-        self.events.recv().await
+        self.events.next().await
     }
 }
 

@@ -8,7 +8,7 @@ use std::{
 };
 
 use async_trait::async_trait;
-use futures::{FutureExt, Stream};
+use futures::{FutureExt, SinkExt, Stream, channel};
 use ngram_protocol::{
     Action, Envelope, Event, Receipt,
     wire::{AgentError, InferenceCommand, Open},
@@ -32,7 +32,8 @@ const UNREAD: usize = 4;
 pub struct Line {
     switchboard: Switchboard,
     body: Arc<Body>,
-    events: mpsc::Sender<Box<Heard>>,
+    /// Not Tokio's channel, which takes 800 bytes while it is empty.
+    events: channel::mpsc::Sender<Box<Heard>>,
     connection: Option<Connection>,
 }
 
@@ -73,7 +74,7 @@ impl Line {
             receipts: Receipts::default(),
             snapshot: Mutex::default(),
         });
-        let (sender, events) = mpsc::channel(UNREAD);
+        let (sender, events) = channel::mpsc::channel(UNREAD);
         let mut line = Self {
             switchboard: switchboard.clone(),
             body: body.clone(),
@@ -94,24 +95,28 @@ impl Line {
     /// Receipts and Stop act here and now, whatever turns are queued. What is not an event is
     /// refused. This never waits for a turn, only for a peer or a binding that does not read.
     pub async fn hear(&mut self, json: &str, id: Option<String>) {
+        // Boxed, so that an idle socket does not carry the room for these waits.
+        match self.read(json) {
+            Ok(None) if id.is_none() => {}
+            Ok(None) => Box::pin(self.body.outbox.reply(id, [])).await,
+            Ok(Some(event)) => Box::pin(self.pass_on(*event, json, id)).await,
+            Err(why) => Box::pin(self.refuse(id, why)).await,
+        }
+    }
+
+    /// The event, unless it is a receipt that a call here was waiting for.
+    fn read(&self, json: &str) -> Result<Option<Box<Event>>, String> {
         // Serde would also read an event from an array.
         if !json.trim_start().starts_with('{') {
-            return self.refuse(id, "An event is one JSON object.").await;
+            return Err("An event is one JSON object.".into());
         }
-        let event = match serde_json::from_str(json) {
-            Ok(Event::ActionCompleted(receipt)) => match self.body.receipts.claim(&receipt) {
-                Some(waiter) => {
-                    // The caller may give up at this very moment, and then nobody needs it.
-                    let _ = waiter.send(receipt);
-                    return self.body.outbox.reply(id, []).await;
-                }
-                None => Event::ActionCompleted(receipt),
-            },
-            Ok(event) => event,
-            Err(error) => return self.refuse(id, format!("It is not an event: {error}")).await,
-        };
-        // Boxed, so that an idle socket does not carry the room for it.
-        Box::pin(self.pass_on(event, json, id)).await;
+        match serde_json::from_str(json).map_err(|error| format!("It is not an event: {error}"))? {
+            Event::ActionCompleted(receipt) => {
+                let unclaimed = self.body.receipts.settle(receipt);
+                Ok(unclaimed.map(|receipt| Event::ActionCompleted(receipt).into()))
+            }
+            event => Ok(Some(event.into())),
+        }
     }
 
     /// The way to the peer, for what the transport itself has to say.
@@ -141,7 +146,7 @@ impl Line {
         let context = self.body.snapshot.lock().context();
         let heard = Heard { event, json: json.into(), id, context, stopped, paused };
         // If the binding has left, the deliveries end, and the transport hangs up.
-        let _ = self.events.send(heard.into()).await;
+        let _ = self.events.feed(heard.into()).await;
     }
 
     fn observe(&mut self, event: &Event) {

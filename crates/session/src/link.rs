@@ -68,10 +68,7 @@ impl FarEnd {
 
     /// Wakes the call that waits for `receipt`. Only an action's first receipt counts.
     pub fn settle(&self, receipt: Receipt) {
-        if let Some(waiter) = self.shared.receipts.claim(&receipt) {
-            // The caller may give up at this very moment, and then nobody needs the receipt.
-            let _ = waiter.send(receipt);
-        }
+        self.shared.receipts.settle(receipt);
     }
 
     /// Records the surface's latest snapshot.

@@ -83,7 +83,9 @@ impl Outbox {
         if delivery.actions.is_empty() && delivery.reply_to.is_none() {
             return;
         }
-        if let Some(place) = self.queue.reserve_many(places).await.into_iter().flatten().next() {
+        // Boxed, so that an idle conversation does not carry the room for each of its waits.
+        let room = Box::pin(self.queue.reserve_many(places)).await;
+        if let Some(place) = room.into_iter().flatten().next() {
             place.send(delivery.into());
         }
     }

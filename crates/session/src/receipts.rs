@@ -41,10 +41,15 @@ impl Receipts {
         action.action_id.as_ref().is_none_or(|id| self.0.lock().contains_key(id))
     }
 
-    /// Whoever waits for `receipt`. Only an action's first receipt of a known status counts.
-    pub(crate) fn claim(&self, receipt: &Receipt) -> Option<oneshot::Sender<Receipt>> {
+    /// Wakes the call that waits for `receipt`, or gives it back if none does. Only an action's
+    /// first receipt of a known status counts.
+    pub(crate) fn settle(&self, receipt: Receipt) -> Option<Receipt> {
         let id = receipt.completed_action_id.as_ref();
-        self.0.lock().remove(id.filter(|_| receipt.status != ReceiptStatus::Unknown)?)
+        let id = id.filter(|_| receipt.status != ReceiptStatus::Unknown);
+        match id.and_then(|id| self.0.lock().remove(id)) {
+            Some(waiter) => waiter.send(receipt).err(),
+            None => Some(receipt),
+        }
     }
 
     /// Ends every wait with [`LinkLost`].

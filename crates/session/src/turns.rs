@@ -8,12 +8,12 @@ use std::{
     },
 };
 
-use futures::FutureExt;
+use futures::{FutureExt, StreamExt, channel::mpsc};
 use ngram_protocol::{
     Action, Event,
     wire::{AgentError, AgentState, CancelReason, ContextPhase, ContextStatus, SpatialContext},
 };
-use tokio::sync::{Semaphore, SemaphorePermit, mpsc};
+use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -30,25 +30,13 @@ const FILLER: &str = "…";
 
 impl Conversation {
     /// Answers every event until the peer is gone, with `binding` taking the turns.
-    pub async fn take_turns<B: Binding + ?Sized>(self, binding: &B) {
-        let Self { peer, outbox, mut events, switchboard } = self;
+    pub async fn take_turns<B: Binding + ?Sized>(&mut self, binding: &B) {
+        let Self { peer, outbox, events, switchboard } = self;
         let taker = Taker { binding, peer, outbox, switchboard };
         let places = Semaphore::new(TURNS);
-        let (queue, jobs) = mpsc::unbounded_channel();
-        let listen = async {
-            while let Some(heard) = events.recv().await {
-                let (id, answer) = match taker.admit(heard, &places) {
-                    Admission::Answered(id, answer) => (id, answer),
-                    Admission::Queued(job) => match queue.send(job) {
-                        Ok(()) => continue,
-                        Err(_) => break,
-                    },
-                };
-                taker.outbox.reply(id, answer).await;
-            }
-        };
+        let (queue, jobs) = mpsc::unbounded();
         tokio::select! {
-            () = listen => {}
+            () = taker.listen(events, &places, queue) => {}
             () = taker.work(jobs) => {}
         }
     }
@@ -56,9 +44,9 @@ impl Conversation {
 
 struct Taker<'a, B: ?Sized> {
     binding: &'a B,
-    peer: Peer,
-    outbox: Outbox,
-    switchboard: Switchboard,
+    peer: &'a Peer,
+    outbox: &'a Outbox,
+    switchboard: &'a Switchboard,
 }
 
 enum Admission<'a> {
@@ -80,6 +68,22 @@ enum Task {
 }
 
 impl<B: Binding + ?Sized> Taker<'_, B> {
+    /// Answers at once what can be, and queues the rest, as far as there are `places` for it.
+    async fn listen<'a>(
+        &self,
+        events: &mut mpsc::Receiver<Box<Heard>>,
+        places: &'a Semaphore,
+        queue: mpsc::UnboundedSender<Box<Job<'a>>>,
+    ) {
+        while let Some(heard) = events.next().await {
+            match self.admit(heard, places) {
+                Admission::Answered(id, answer) => self.outbox.reply(id, answer).await,
+                // The other end lives exactly as long as this one.
+                Admission::Queued(job) => drop(queue.unbounded_send(job)),
+            }
+        }
+    }
+
     fn admit<'a>(&self, heard: Box<Heard>, places: &'a Semaphore) -> Admission<'a> {
         if !heard.is_turn() {
             let mut answer = heard.reflex();
@@ -124,7 +128,7 @@ impl<B: Binding + ?Sized> Taker<'_, B> {
         loop {
             let job = tokio::select! {
                 biased;
-                Some(job) = jobs.recv() => Some(job),
+                Some(job) = jobs.next() => Some(job),
                 _ = taken.wait_for(|taken| *taken != messaging) => None,
             };
             if let Some(job) = job {
@@ -212,7 +216,8 @@ impl<B: Binding + ?Sized> Taker<'_, B> {
     }
 
     fn show(&self, state: AgentState) -> impl Future<Output = ()> + Send {
-        self.outbox.tell([Action::SetAgentState { state: state.into(), message: None, tool: None }])
+        let action = Action::SetAgentState { state: state.into(), message: None, tool: None };
+        self.outbox.tell([action])
     }
 }
 

@@ -45,7 +45,6 @@ const ERROR_BYTES: usize = 64 << 10;
 /// is told so, and the socket is dialled again with the same session id. Nothing is sent twice.
 #[derive(Clone)]
 pub struct Remote {
-    /// Ends in `/`.
     url: Arc<Url>,
     token: HeaderValue,
     client: Client,
@@ -60,9 +59,12 @@ impl Remote {
         let mut token = HeaderValue::try_from(format!("Bearer {token}"))
             .map_err(|_| Error::Remote("the token does not fit in a header".into()))?;
         token.set_sensitive(true);
+        let url = base(url).map_err(Error::Remote)?;
+        // Without TLS the system's certificates are not needed, and a container may have none.
+        let trusted = (url.scheme() == "http").then(Vec::new);
         Ok(Self {
-            url: base(url).map_err(Error::Remote)?.into(),
-            client: client(&token, None)?,
+            url: url.into(),
+            client: client(&token, trusted)?,
             token,
             keepalive: KEEPALIVE,
             first_retry: Duration::from_secs(1),
@@ -72,7 +74,11 @@ impl Remote {
 
     /// Trusts this certificate and no other, for an Entity that signed its own.
     pub fn trust(self, certificate_pem: &str) -> Result<Self, Error> {
-        Ok(Self { client: client(&self.token, Some(certificate_pem))?, ..self })
+        let trusted = Certificate::from_pem_bundle(certificate_pem.as_bytes())
+            .ok()
+            .filter(|certificates| !certificates.is_empty())
+            .ok_or_else(|| Error::Remote("the text to trust is not a PEM certificate".into()))?;
+        Ok(Self { client: client(&self.token, Some(trusted))?, ..self })
     }
 
     /// As [`Gateway::keepalive`](crate::Gateway::keepalive).
@@ -84,7 +90,7 @@ impl Remote {
     /// The wait before dialling again; a second by default. It doubles up to 30 times as long.
     #[must_use]
     pub fn first_retry(self, first_retry: Duration) -> Self {
-        Self { first_retry, ..self }
+        Self { first_retry: first_retry.max(Duration::from_millis(1)), ..self }
     }
 
     /// How long a turn's answer may take; ten minutes by default. The far turn is not cancelled.
@@ -114,19 +120,12 @@ impl Remote {
             .header(header::SEC_WEBSOCKET_VERSION, "13")
             .header(header::SEC_WEBSOCKET_KEY, &key);
         let response = request.send().await?;
+        let status = response.status();
         let accept = response.headers().get(header::SEC_WEBSOCKET_ACCEPT);
-        match response.status() {
-            StatusCode::SWITCHING_PROTOCOLS
-                if accept.is_some_and(|accept| *accept == derive_accept_key(key.as_bytes())) => {}
-            status => {
-                return Err(complaint(response)
-                    .await
-                    .map_or_else(
-                        || format!("it answered {status}; check the address and the token"),
-                        |complaint| format!("it answered {status}: {complaint}"),
-                    )
-                    .into());
-            }
+        if status != StatusCode::SWITCHING_PROTOCOLS
+            || accept.is_none_or(|accept| *accept != derive_accept_key(key.as_bytes()))
+        {
+            return Err(format!("it answered {status}; check its address and its token").into());
         }
         let io = response.upgrade().await?;
         let mut socket = Socket::new(io, Role::Client, FRAME_BYTES, self.keepalive).await;
@@ -152,7 +151,8 @@ impl Remote {
 
     /// Streams what the Entity has at `path`, without its headers.
     pub(crate) async fn fetch(&self, method: &Method, path: &str) -> Result<Response, Refusal> {
-        let request = self.client.request(method.clone(), format!("{}{path}", self.url));
+        let url = format!("{}/{path}", self.url.as_str().trim_end_matches('/'));
+        let request = self.client.request(method.clone(), url);
         let response = request.send().await.map_err(|error| {
             let why = format!("The Entity cannot be reached: {}.", root_cause(&error));
             Refusal::new(StatusCode::BAD_GATEWAY, why)
@@ -216,15 +216,13 @@ fn base(url: &str) -> Result<Url, String> {
         return Err("its address has a query or credentials; give the token on its own".into());
     }
     url.set_scheme(scheme).expect("all four are special schemes, which can replace each other");
-    url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
     Ok(url)
 }
 
 /// The token goes to the address that was given and nowhere else: no redirects and no proxy.
-fn client(token: &HeaderValue, trusted_pem: Option<&str>) -> Result<Client, Error> {
+fn client(token: &HeaderValue, trusted: Option<Vec<Certificate>>) -> Result<Client, Error> {
     // This fails only if the program has chosen a provider, which is then used.
     let _ = cryptography().install_default();
-    let invalid = |error: reqwest::Error| Error::Remote(root_cause(&error));
     let mut builder = Client::builder()
         .default_headers(HeaderMap::from_iter([(header::AUTHORIZATION, token.clone())]))
         .redirect(Policy::none())
@@ -232,14 +230,10 @@ fn client(token: &HeaderValue, trusted_pem: Option<&str>) -> Result<Client, Erro
         .http1_only()
         .connect_timeout(DIAL)
         .read_timeout(READ);
-    if let Some(pem) = trusted_pem {
-        let certificates = Certificate::from_pem_bundle(pem.as_bytes()).map_err(invalid)?;
-        if certificates.is_empty() {
-            return Err(Error::Remote("the text to trust holds no PEM certificate".into()));
-        }
+    if let Some(certificates) = trusted {
         builder = builder.tls_certs_only(certificates);
     }
-    builder.build().map_err(invalid)
+    builder.build().map_err(|error| Error::Remote(root_cause(&error)))
 }
 
 /// The `error` of a JSON refusal, if that is what `response` is.

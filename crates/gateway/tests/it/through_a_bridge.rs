@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use futures::future::join_all;
+use ngram_gateway::{Bridge, Entity, Remote};
 use ngram_protocol::Action;
-use ngram_session::Unanswered;
+use ngram_session::{Router, Unanswered};
 use serde_json::json;
 use tokio::{io::copy_bidirectional, net::TcpListener, sync::Notify};
 
 use crate::{
     peers::{tcp, until},
-    world::{Agent, Running, call, loopback, remote},
+    world::{Agent, Running, TOKEN, access, call, loopback, remote},
 };
 
 /// Forwards a port of its own to `port`. Notifying cuts every connection through it.
@@ -95,6 +96,27 @@ async fn a_message_crosses_the_bridge_without_a_session_and_can_stop_a_turn() {
     assert_eq!(stopped["actions"][0]["type"], "action:turn_cancelled");
     assert_eq!(asked.await.unwrap().1["actions"], json!([]));
     assert_eq!(*agent.log.lock(), ["hang", "stop"]);
+}
+
+#[tokio::test]
+async fn a_bridge_can_be_mounted_under_a_path_and_can_itself_lead_to_another() {
+    let (agent, entity) = Agent::named("far");
+    let far = Running::bridge_on(loopback(), entity);
+    let middle = Entity::new("middle", "Middle", Router::default()).unwrap();
+    let routes = Bridge::new(middle.remote(remote(far.port))).routes(&access());
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("ws://{}/agents/ada", listener.local_addr().unwrap());
+    let app = axum::Router::new().nest("/agents/ada", routes);
+    tokio::spawn(axum::serve(listener, app).into_future());
+    let gateway = Running::dialling(Remote::new(&url, TOKEN).unwrap());
+
+    let mut surface = gateway.surface("/ws").await;
+    surface.say("capture").await;
+    let capture = surface.expect("action:request_capture").await;
+    surface.complete(&capture, json!(1)).await;
+    assert_eq!(surface.expect("action:speak").await["text"], "I saw 1");
+    assert_eq!(agent.router.choose(None).unwrap().describe().shell, "near");
+    assert_eq!(gateway.get("/api/shells/near/blender/lamp/status").await.status(), 200);
 }
 
 #[tokio::test]

@@ -14,7 +14,7 @@ use futures::StreamExt;
 use ngram_protocol::Action;
 use ngram_session::{Binding, Conversation, Router, Switchboard, Turn, TurnError, Unanswered};
 use serde_json::json;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
 use crate::peer::Client;
 
@@ -259,6 +259,18 @@ async fn a_peer_that_does_not_read_cannot_keep_the_floor() {
     let mut other = Client::join(&switchboard, "other");
     other.say("hello").await;
     assert_eq!(other.hears().await, "thinking, idle, speak hello, look_at");
+}
+
+#[tokio::test(start_paused = true)]
+async fn large_relayed_actions_do_not_pile_up_behind_a_peer_that_does_not_read() {
+    let mut client = Client::join(&Puppet::new().1, "a");
+    let outbox = client.line.outbox().clone();
+    let large = serde_json::value::to_raw_value(&json!({"text": "x".repeat(2 << 20)})).unwrap();
+    let relay = || timeout(Duration::from_secs(1), outbox.relay(None, vec![large.clone()]));
+    assert!(relay().await.is_ok());
+    assert!(relay().await.is_err());
+    client.deliveries.next().await;
+    assert!(relay().await.is_ok());
 }
 
 #[tokio::test(start_paused = true)]
