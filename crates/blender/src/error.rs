@@ -2,7 +2,10 @@
 
 use std::{io, path::Path};
 
-use ngram_protocol::value::{OptionConflict, ProjectId};
+use ngram_protocol::{
+    value::{OptionConflict, ProjectId},
+    wire::{Failure, FailureCode},
+};
 use serde::{Deserialize, Serialize};
 
 use crate::setup::SetupError;
@@ -62,32 +65,22 @@ pub enum Error {
     Storage(String),
 }
 
-impl Error {
-    /// A short name for this kind of refusal, which programs can rely on.
-    pub fn code(&self) -> &'static str {
-        match self {
-            Self::UnknownProject { .. } | Self::UnknownArtifact(_) => "not_found",
-            Self::ProjectExists(_) | Self::RequestIdReused(_) => "conflict",
-            Self::NotBlend | Self::Options { .. } | Self::Executable(_) => "invalid_argument",
-            Self::Busy { .. } => "busy",
-            Self::Unavailable(_) => "blender_unavailable",
-            Self::Storage(_) => "storage",
-        }
-    }
-
-    /// The path of the field at fault within the command's payload, such as `options.size`.
-    pub fn field(&self) -> Option<String> {
-        match self {
-            Self::UnknownProject { .. } | Self::ProjectExists(_) => Some("project_id".into()),
-            Self::NotBlend => Some("blend_file".into()),
-            Self::RequestIdReused(_) => Some("request_id".into()),
-            Self::Options { option, .. } => Some(format!("options.{option}")),
-            Self::Executable(_) => Some("executable".into()),
-            Self::Busy { .. }
-            | Self::Unavailable(_)
-            | Self::UnknownArtifact(_)
-            | Self::Storage(_) => None,
-        }
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        use FailureCode::*;
+        let (code, field) = match &error {
+            Error::UnknownProject { .. } => (NotFound, Some("project_id".into())),
+            Error::UnknownArtifact(_) => (NotFound, None),
+            Error::ProjectExists(_) => (Conflict, Some("project_id".into())),
+            Error::RequestIdReused(_) => (Conflict, Some("request_id".into())),
+            Error::Busy { .. } => (Conflict, None),
+            Error::NotBlend => (InvalidArgument, Some("blend_file".into())),
+            Error::Options { option, .. } => (InvalidArgument, Some(format!("options.{option}"))),
+            Error::Executable(_) => (InvalidArgument, Some("executable".into())),
+            Error::Unavailable(_) => (Unavailable, None),
+            Error::Storage(_) => (Storage, None),
+        };
+        Self { path: field.map(|field| format!("payload.{field}")), ..Self::new(code, error) }
     }
 }
 

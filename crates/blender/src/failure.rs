@@ -18,7 +18,7 @@ const LISTED_NAME_BYTES: usize = 1_600;
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Failure {
     #[error("{exception}\nThis is Blender {version}.")]
-    Raised { exception: Exception, version: Version },
+    Raised { exception: Box<Exception>, version: Version },
     #[error("Blender {version} cannot open {}: {reason}", file.display())]
     Unopenable { file: PathBuf, reason: String, version: Version },
     #[error(

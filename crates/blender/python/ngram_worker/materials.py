@@ -8,9 +8,10 @@ from .channel import Message
 # The group nodes that were entered on the way to a socket, outermost first.
 Groups = tuple[Any, ...]
 
-# Nodes whose value the exporter can store, whatever feeds them.
-_SOURCES = {"TEX_IMAGE", "VERTEX_COLOR", "ATTRIBUTE", "RGB", "VALUE"}
-# Nodes that it looks through, to find an image or a colour attribute.
+_CONSTANTS = {"RGB", "VALUE"}
+# Nodes whose varying value the exporter can store.
+_MAPS = {"TEX_IMAGE", "VERTEX_COLOR", "ATTRIBUTE"}
+# Nodes that it looks through to find one of those. It never does their arithmetic.
 _ADAPTERS = {"NORMAL_MAP", "SEPARATE_COLOR", "SEPRGB", "MIX", "MIX_RGB", "MATH", "VECT_MATH"}
 _SHADERS = {"BSDF_PRINCIPLED", "EMISSION", "BACKGROUND", "BSDF_TRANSPARENT"}
 _SHADER_MIXERS = {"MIX_SHADER", "ADD_SHADER"}
@@ -30,28 +31,50 @@ def losses(material: Any) -> Iterator[Message]:
 def _lost_shading(name: str, socket: Any, groups: Groups) -> Iterator[tuple[str, Any]]:
     for node, inside in _feeders(socket, groups):
         if node.type in _SHADER_MIXERS:
-            for part in node.inputs:
-                if part.type == "SHADER":
-                    yield from _lost_shading(name, part, inside)
+            parts = [part for part in node.inputs if part.type == "SHADER"]
+            mixed = [shader.type for part in parts for shader, _ in _feeders(part, inside)]
+            if mixed.count("BSDF_PRINCIPLED") > 1:  # A glTF material has only one.
+                yield name, node
+            for part in parts:
+                yield from _lost_shading(name, part, inside)
         elif node.type in _SHADERS:
             for part in node.inputs:
                 if (lost := _lost_value(part, inside)) is not None:
                     yield part.name, lost
-        elif node.type not in _SOURCES:
+        elif node.type not in _CONSTANTS | _MAPS:
             yield name, node
 
 
 def _lost_value(socket: Any, groups: Groups) -> Any | None:
     pending, seen = list(_feeders(socket, groups)), set()
+    adapter, mapped = None, False
     while pending:
         node, inside = feeder = pending.pop()
-        if feeder in seen or node.type in _SOURCES:
+        if feeder in seen or node.type in _CONSTANTS:
             continue
-        if node.type not in _ADAPTERS:
-            return node
         seen.add(feeder)
-        for part in node.inputs:
-            pending.extend(_feeders(part, inside))
+        if node.type in _ADAPTERS:
+            adapter = adapter or node
+            for part in node.inputs:
+                pending.extend(_feeders(part, inside))
+        elif node.type not in _MAPS:
+            return node
+        elif (lost := _lost_coordinates(node, inside)) is not None:
+            return lost
+        else:
+            mapped = True
+    return None if mapped else adapter
+
+
+def _lost_coordinates(user: Any, groups: Groups) -> Any | None:
+    """In glTF an image is placed by a UV map, and by nothing else."""
+    if "Vector" in user.inputs:
+        for node, inside in _feeders(user.inputs["Vector"], groups):
+            if node.type == "MAPPING":
+                return _lost_coordinates(node, inside)
+            used = {output.name for output in node.outputs if output.is_linked}
+            if node.type != "ATTRIBUTE" and "UV" not in used:
+                return node
     return None
 
 

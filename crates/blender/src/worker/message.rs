@@ -50,7 +50,7 @@ pub(crate) enum Outcome {
     Unencodable {
         reason: String,
     },
-    Raised(Exception),
+    Raised(Box<Exception>),
 }
 
 #[derive(Debug, Serialize)]

@@ -9,6 +9,7 @@ use ngram_blender::{
     setup::{Kind, Progress, Setup, SetupError, Version},
 };
 use ngram_protocol::blender::Discover;
+use ngram_protocol::wire::{Failure, FailureCode};
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
@@ -104,10 +105,16 @@ async fn a_job_may_name_its_blender_and_a_bad_name_is_refused() {
     let blender = Setup::from_env().ensure(&drop).await.unwrap();
     let project = Project::on(|host| host.with_setup(Machine::with(&[]).setup)).await;
     let mut job = project.job(script("pass"));
-    assert_eq!(project.run(job.clone()).await.unwrap_err().code(), "blender_unavailable");
+    assert_eq!(
+        Failure::from(project.run(job.clone()).await.unwrap_err()).code,
+        FailureCode::Unavailable
+    );
 
     job.options.executable = Some(String::from("/nowhere/blender").try_into().unwrap());
-    assert_eq!(project.run(job.clone()).await.unwrap_err().field().unwrap(), "executable");
+    assert_eq!(
+        Failure::from(project.run(job.clone()).await.unwrap_err()).path.unwrap(),
+        "payload.executable"
+    );
 
     let executable = Some(blender.path.display().to_string().try_into().unwrap());
     job.options.executable.clone_from(&executable);

@@ -1,5 +1,6 @@
 use ngram_blender::{Error, Event, ExecutionHost, NewProject};
 use ngram_protocol::blender::State;
+use ngram_protocol::wire::{Failure, FailureCode};
 use serde_json::json;
 use tokio::sync::mpsc;
 
@@ -48,7 +49,10 @@ async fn a_busy_project_refuses_other_jobs_while_other_projects_work() {
     let mut line = tether.reached().await;
 
     for host in [project.clone(), project.reopened()] {
-        assert_eq!(host.run(host.job(script("pass"))).await.unwrap_err().code(), "busy");
+        assert_eq!(
+            Failure::from(host.run(host.job(script("pass"))).await.unwrap_err()).code,
+            FailureCode::Conflict
+        );
     }
     assert_eq!(project.status().await.job_id.as_deref(), Some("slow"));
     assert_eq!(project.sibling(NewProject::default()).await.evaluate("1 + 1").await, 2);
@@ -98,7 +102,10 @@ async fn a_job_that_was_cut_off_is_not_run_again() {
     let job = project.named_job("once", &(add("Crate") + "publish()\n" + &tether.pause()));
     let running = project.spawn(job.clone());
     let line = tether.reached().await;
-    assert_eq!(project.reopened().run(job.clone()).await.unwrap_err().code(), "busy");
+    assert_eq!(
+        Failure::from(project.reopened().run(job.clone()).await.unwrap_err()).code,
+        FailureCode::Conflict
+    );
     running.abort();
     line.assert_dies().await;
 

@@ -45,6 +45,31 @@ tree.links.new(node.outputs[0], shader.inputs['Base Color'])";
 }
 
 #[tokio::test]
+async fn arithmetic_projected_images_and_mixed_shaders_are_warned_of() {
+    let project = Project::new().await;
+    let fresh = "bpy.data.batch_remove([*bpy.data.objects, *bpy.data.materials])\n".to_owned()
+        + &add("Can")
+        + PAINT
+        + "def feed(socket, kind, output=0):
+    node = tree.nodes.new('ShaderNode' + kind)
+    tree.links.new(node.outputs[output], socket)
+    return node.inputs
+color, surface = shader.inputs['Base Color'], tree.nodes['Material Output'].inputs[0]
+";
+    for (wiring, lost) in [
+        ("feed(shader.inputs['Roughness'], 'Math')", "\"Roughness\" comes from a Math"),
+        ("feed(feed(color, 'TexImage')[0], 'TexCoord', 'Object')", "Texture Coordinate"),
+        ("for part in feed(surface, 'MixShader')[1:]: feed(part, 'BsdfPrincipled')", "Mix Shader"),
+        ("feed(surface, 'BsdfGlass')", "Glass"),
+    ] {
+        assert_mentions(&warnings(&project, &format!("{fresh}{wiring}")).await, &[lost]);
+    }
+    let kept = "feed(feed(feed(color, 'TexImage')[0], 'Mapping')[0], 'TexCoord', 'UV')
+feed(shader.inputs['Roughness'], 'Value')";
+    assert_eq!(warnings(&project, &format!("{fresh}{kept}")).await, "");
+}
+
+#[tokio::test]
 async fn a_painted_image_is_exported_without_warning_and_survives_a_restart() {
     let project = Project::new().await;
     let paint = "node = tree.nodes.new('ShaderNodeTexImage')

@@ -2,6 +2,7 @@ use std::fs;
 
 use ngram_blender::{Artifact, Error, ExecutionHost, LocalHost, NewProject, Task};
 use ngram_protocol::blender::State;
+use ngram_protocol::wire::{Failure, FailureCode};
 use serde_json::json;
 
 use crate::support::{Project, add, assert_mentions, revision, unpublished};
@@ -108,6 +109,6 @@ async fn only_files_that_jobs_made_can_be_fetched() {
     let project = Project::new().await;
     for artifact in [Artifact::Preview(1), Artifact::Blend(0), Artifact::Render("../..".into())] {
         let error = project.host.fetch(&project.id, artifact).await.unwrap_err();
-        assert_eq!(error.code(), "not_found");
+        assert_eq!(Failure::from(error).code, FailureCode::NotFound);
     }
 }

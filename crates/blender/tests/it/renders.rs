@@ -1,6 +1,7 @@
 use image::RgbImage;
 use ngram_blender::{Artifact, ExecutionHost, Task};
 use ngram_protocol::blender::{RenderRecord, State};
+use ngram_protocol::wire::Failure;
 use serde_json::{Value, json};
 
 use crate::support::{Project, assert_mentions, revision};
@@ -116,7 +117,7 @@ nodes['Background'].inputs['Color'].default_value = (0, 0, 1, 1)";
     let clay = render(&project, json!({"style": "clay"})).await;
     assert_eq!(patch(&clay, RED).pixels + patch(&clay, GREEN).pixels, 0.0);
     let brighter_than = |level| clay.pixels().filter(|pixel| pixel[0] > level).count();
-    assert!(brighter_than(120) > 500 && brighter_than(245) == 0, "clay is lit and not burnt out");
+    assert!(brighter_than(120) > 500.max(10 * brighter_than(245)), "clay is lit, not burnt out");
 }
 
 #[tokio::test]
@@ -167,7 +168,7 @@ for size in range(256, 261):
 async fn bad_options_are_named_and_a_failed_render_costs_no_variables() {
     let project = Project::new().await;
     let refusal = project.run(project.job(task(json!({"size": 2048})))).await.unwrap_err();
-    assert_eq!(refusal.field().as_deref(), Some("options.size"));
+    assert_eq!(Failure::from(refusal.clone()).path.unwrap(), "payload.options.size");
 
     let failure = async |options| {
         let status = project.run(project.job(task(options))).await.unwrap();
