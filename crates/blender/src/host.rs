@@ -6,8 +6,8 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use ngram_protocol::{
     blender::{
-        Discover, Execute, JobOptions, Publish, Render, RenderOptions, SOURCE_BYTES, Snapshot,
-        Status, Stop,
+        Artifact, Discover, Execute, JobOptions, Publish, Render, RenderOptions, SOURCE_BYTES,
+        Snapshot, Status, Stop,
     },
     value::{ProjectId, Text},
 };
@@ -145,16 +145,4 @@ impl From<Render> for Job {
     fn from(Render { job, options }: Render) -> Self {
         Self { options: job, task: Task::Render(options.unwrap_or_default()) }
     }
-}
-
-/// A file that a job made.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Artifact {
-    /// The GLB of the revision with this number.
-    Preview(u64),
-    /// The `.blend` file of the revision with this number.
-    Blend(u64),
-    /// The JPEG of the render with this id.
-    Render(String),
 }

@@ -47,5 +47,6 @@ mod store;
 mod worker;
 
 pub use error::Error;
-pub use host::{Artifact, Capabilities, Event, ExecutionHost, Job, NewProject, Observer, Task};
+pub use host::{Capabilities, Event, ExecutionHost, Job, NewProject, Observer, Task};
 pub use local::{LocalHost, WorkerLimits};
+pub use ngram_protocol::blender::Artifact;

@@ -16,7 +16,7 @@ pub(crate) const INSTANCE_FILE: &str = "instance.json";
 /// A data folder that this process owns until the value is dropped, or the process ends.
 pub(crate) struct Folder {
     path: PathBuf,
-    _lock: File,
+    lock: File,
 }
 
 impl Folder {
@@ -43,11 +43,18 @@ impl Folder {
         // An owner that was killed left its address behind, and anyone may listen there now.
         match fs::remove_file(path.join(INSTANCE_FILE)) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::Io { path, error }),
-            _ => Ok(Self { path, _lock: lock }),
+            _ => Ok(Self { path, lock }),
         }
     }
 
     pub(crate) fn path(&self) -> &Path {
         &self.path
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        // Closing is not enough: a child that is being started holds a copy of the file.
+        let _ = self.lock.unlock();
     }
 }

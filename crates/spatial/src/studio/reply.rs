@@ -16,7 +16,7 @@ create a project, then execute Python in it. Metres, Z up; the world's front vie
 A script has bpy, publish(), which saves a revision and shows it in the world at once, and \
 render_view(**options), which takes the options of render and attaches the picture. Set `result` \
 to return JSON. Globals last from one script to the next while Blender stays up. A script that \
-succeeds is published when it ends; one that fails leaves the project at its latest revision. \
+succeeds is published when it ends; one that fails loses the edits that it had not published. \
 The world shows meshes with Principled BSDF values and image textures, not lights, cameras or \
 procedural nodes. Name your objects: ar_request_capture frames one by name as `node`.";
 
