@@ -2,20 +2,32 @@
 
 use anyhow::Result;
 
-use crate::shell::{cargo, command, python, run};
+use crate::{
+    packages::{node_modules, node_tool, python},
+    shell::{cargo, command, run},
+};
+
+/// The folders that have a `tsconfig.json`.
+const TYPED_JAVASCRIPT: [&str; 2] = ["crates/script/js", "xtask/bench/baselines"];
 
 pub(crate) fn lint() -> Result<()> {
     run(&mut cargo("fmt --all --check"))?;
 
     let python = python()?;
-    for check in ["ruff format --check", "ruff check", "mypy"] {
-        run(&mut command(&python, &format!("-m {check}")))?;
+    run(&mut command(&python, "-m ruff format --check"))?;
+    run(&mut command(&python, "-m ruff check"))?;
+    run(&mut command(&python, "-m mypy"))?;
+
+    run(node_tool("@biomejs/biome/bin/biome")?.args(["ci", "--error-on-warnings"]))?;
+    for project in TYPED_JAVASCRIPT {
+        run(node_tool("typescript/bin/tsc")?.args(["--project", project]))?;
     }
 
     run(&mut cargo("clippy --locked --workspace --all-targets -- --deny warnings"))
 }
 
 pub(crate) fn test() -> Result<()> {
+    node_modules()?;
     // Once, with progress, rather than in whichever test needs Blender first.
     run(&mut cargo("run --locked --bin ngram-spatial -- setup"))?;
     run(&mut cargo("test --locked --workspace --no-fail-fast"))

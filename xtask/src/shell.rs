@@ -3,7 +3,6 @@
 use std::{
     env,
     ffi::OsStr,
-    path::PathBuf,
     process::{Command, Stdio},
 };
 
@@ -43,18 +42,4 @@ pub(crate) fn read(command: &mut Command) -> Result<String> {
     let output = output.with_context(|| format!("cannot start {program}; is it installed?"))?;
     ensure!(output.status.success(), "{program} failed: {}", output.status);
     Ok(String::from_utf8(output.stdout)?)
-}
-
-/// A Python that has the packages of `xtask/requirements.txt`.
-pub(crate) fn python() -> Result<PathBuf> {
-    let folder = root().join("target/python");
-    let (system, inside) =
-        if cfg!(windows) { ("python", "Scripts/python.exe") } else { ("python3", "bin/python") };
-    let python = folder.join(inside);
-    if !python.exists() {
-        run(command(system, "-m venv").arg(&folder))?;
-    }
-    let install = "-m pip install --quiet --disable-pip-version-check -r xtask/requirements.txt";
-    run(&mut command(&python, install))?;
-    Ok(python)
 }

@@ -1,0 +1,83 @@
+//! The benchmarks. `cargo xtask bench` builds and runs this.
+//!
+//! Invariant: a machine's speed drifts, so the sides of a comparison take turns within one run,
+//! and each figure is the median of its rounds.
+
+#![expect(clippy::print_stderr, clippy::print_stdout, reason = "it reports to a terminal")]
+
+mod edit;
+mod physics;
+mod process;
+mod relay;
+mod startup;
+mod table;
+
+use std::{array, path::PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::{Parser, ValueEnum};
+
+/// Measures ngram-spatial against its baselines and goals.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask bench")]
+struct Options {
+    /// The benchmarks to run [default: all].
+    names: Vec<Name>,
+    /// How many times each side is measured.
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: u16,
+    /// A Python that has the baselines' packages.
+    #[arg(long, hide = true)]
+    python: PathBuf,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum Name {
+    /// A call to its receipt through a socket, and the memory of idle surfaces.
+    Relay,
+    /// From starting `mcp` to its tool list, and what it costs while idle.
+    Startup,
+    /// A step of 512 awake boxes.
+    Physics,
+    /// One edit in a large world and in a small one.
+    Edit,
+}
+
+impl Options {
+    /// Repeats `round`, which measures every side once, and returns the median of each figure.
+    fn medians<const N: usize>(
+        &self,
+        mut round: impl FnMut() -> Result<[f64; N]>,
+    ) -> Result<[f64; N]> {
+        let rounds = (0..self.rounds)
+            .map(|_| round().inspect(|figures| eprintln!("  {figures:.3?}")))
+            .collect::<Result<Vec<_>>>()?;
+        Ok(array::from_fn(|i| median(rounds.iter().map(|figures| figures[i]).collect())))
+    }
+}
+
+fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    ensure!(cfg!(target_os = "linux"), "the benchmarks read /proc, so they need Linux");
+    let names = if options.names.is_empty() { Name::value_variants() } else { &options.names };
+    let mut rows = Vec::new();
+    for name in names {
+        eprintln!("{name:?}");
+        rows.extend(match name {
+            Name::Relay => relay::measure(&options)?,
+            Name::Startup => startup::measure(&options)?,
+            Name::Physics => physics::measure(&options)?,
+            Name::Edit => edit::measure(&options)?,
+        });
+    }
+    println!("{}", table::HEADER);
+    for row in rows {
+        println!("{row}");
+    }
+    Ok(())
+}
