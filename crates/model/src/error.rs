@@ -1,5 +1,7 @@
 //! Why a mesh, a file or a name was refused.
 
+use crate::limits::{PANORAMA_BYTES, PANORAMA_WIDTH};
+
 /// Vertices and indices that do not make a mesh.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -58,6 +60,26 @@ pub enum LoadError {
     /// An image cannot be decoded.
     #[error("an image cannot be read as PNG, JPEG or WebP: {0}")]
     Image(String),
+}
+
+/// A file that cannot become a panorama.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PanoramaError {
+    /// The file has this many bytes.
+    #[error(
+        "the panorama's file has {0} bytes, and the limit is {PANORAMA_BYTES}; save it smaller"
+    )]
+    FileSize(usize),
+    /// The picture has this width and height.
+    #[error("the panorama is {0}x{1}, and may be at most {PANORAMA_WIDTH} wide; scale it down")]
+    TooLarge(u32, u32),
+    /// The picture has this width and height, which are not as 2 to 1.
+    #[error("the picture is {0}x{1}; a panorama is equirectangular, twice as wide as it is high")]
+    Shape(u32, u32),
+    /// The file cannot be decoded.
+    #[error("the panorama cannot be read as JPEG, PNG, WebP, HDR or EXR: {0}")]
+    Unreadable(String),
 }
 
 /// A name that does not pick out one node.

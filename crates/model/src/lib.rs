@@ -25,16 +25,20 @@ pub mod limits;
 mod material;
 mod mesh;
 mod model;
+mod panorama;
 mod shape;
+mod text;
 mod texture;
 
 pub use glam;
 
 pub use self::bounds::Bounds;
-pub use self::error::{LoadError, MeshError, NodeError};
+pub use self::error::{LoadError, MeshError, NodeError, PanoramaError};
 pub use self::image::{Encoding, Image};
 pub use self::material::{AlphaMode, Material};
 pub use self::mesh::{Mesh, Topology, Vertices};
 pub use self::model::{Model, Node, Part};
+pub use self::panorama::Panorama;
 pub use self::shape::Shape;
+pub use self::text::TextBlock;
 pub use self::texture::{Footprint, Texture, Wrap};

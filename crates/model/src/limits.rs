@@ -18,3 +18,7 @@ pub const PARTS: usize = 250_000;
 pub const NUMBERS: usize = FILE_BYTES;
 /// Bytes of all images once decoded, at four a pixel.
 pub const TEXTURE_BYTES: usize = 512 << 20;
+/// Bytes in a panorama's file.
+pub const PANORAMA_BYTES: usize = 128 << 20;
+/// Pixels across a panorama, which is half as high.
+pub const PANORAMA_WIDTH: u32 = 8192;

@@ -8,6 +8,8 @@ use crate::value::{AssetUrl, Change, Color, Distance, Empty, Fraction, Number, P
 
 /// How bright a light is.
 pub type Intensity = Number<0, 30>;
+/// What all light is multiplied by.
+pub type Exposure = Number<1, 800, 100>;
 
 /// One thing to do with the environment, as the wire carries it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -46,6 +48,35 @@ pub enum Preset {
     Workshop,
 }
 
+/// The surroundings of one world, as they are saved with it.
+#[skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Environment {
+    /// How many times they have been changed.
+    pub revision: u64,
+    /// What holds wherever no block is set.
+    pub preset: Preset,
+    /// The blocks that are set.
+    pub config: Blocks,
+}
+
+/// What overrides a preset.
+#[skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Blocks {
+    /// What surrounds the world and lights it.
+    pub sky: Option<Sky>,
+    /// Changes to the preset's lights.
+    pub lighting: Option<Lighting>,
+    /// Haze that grows with distance.
+    pub fog: Option<Fog>,
+    /// Overall brightness.
+    pub exposure: Option<Exposure>,
+    /// Whether the floor grid shows.
+    pub ground: Option<bool>,
+}
+
 /// Blocks to replace. One that is left out is kept, and `null` removes it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -61,7 +92,7 @@ pub struct Configure {
     pub fog: Change<Fog>,
     /// Overall brightness; about 1.
     #[serde(skip_serializing_if = "Change::is_keep")]
-    pub exposure: Change<Number<1, 800, 100>>,
+    pub exposure: Change<Exposure>,
     /// Show the floor grid.
     #[serde(skip_serializing_if = "Change::is_keep")]
     pub ground: Change<bool>,

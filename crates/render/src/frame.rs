@@ -1,5 +1,6 @@
 //! The passes of a render, in order.
 
+use std::borrow::Cow;
 use std::sync::atomic::AtomicBool;
 
 use rayon::prelude::*;
@@ -7,7 +8,7 @@ use rayon::prelude::*;
 use crate::error::Cancel;
 use crate::raster::{BAND_ROWS, Band, Bins, Draw, Lens, Pass, Pattern};
 use crate::shade::{Lighting, Painter};
-use crate::{Picture, RenderError, Scene, Style, View};
+use crate::{Picture, RenderError, Scene, Style, View, label};
 
 /// Draws the scene from each view, in order. Shadows are computed once for all of them.
 ///
@@ -31,6 +32,11 @@ pub fn render(
 
     let take = |view: &View| {
         let lens = Lens::new(view);
+        let labels = label::items(&scene.labels, view, &lens, cancel)?;
+        let mut draws = Cow::from(&draws);
+        for draw in labels.iter().filter_map(|item| Draw::new(item, None, false)) {
+            draws.to_mut().push(draw);
+        }
         let bins = Bins::new(&draws, &lens, false, cancel)?;
         let mut pixels = vec![[0; 3]; lens.width * lens.height];
         let bands = pixels.par_chunks_mut(lens.width * BAND_ROWS).with_max_len(1);

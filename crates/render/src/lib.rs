@@ -27,19 +27,23 @@
 //! # Ok::<(), ngram_render::RenderError>(())
 //! ```
 
+mod atmosphere;
 mod camera;
 mod error;
 mod frame;
+mod label;
 mod picture;
 mod raster;
 mod rig;
 mod scene;
 mod shade;
 
+pub use self::atmosphere::Atmosphere;
 pub use self::camera::{Camera, Framing, Projection, Side, View, orbit_direction};
 pub use self::error::RenderError;
 pub use self::frame::{render, render_jpegs};
+pub use self::label::{Label, Mount};
 pub use self::picture::Picture;
-pub use self::rig::{Backdrop, DirectionalLight, HemisphereLight, PointLight, Rig};
+pub use self::rig::{Backdrop, DirectionalLight, Falloff, Fog, HemisphereLight, PointLight, Rig};
 pub use self::scene::{Item, Scene, Style};
-pub use self::shade::Environment;
+pub use self::shade::{Environment, Sky};

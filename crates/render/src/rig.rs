@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use ngram_model::color::hex;
 
-use crate::Environment;
+use crate::{Environment, Sky};
 
 /// Parallel light, as from the sun.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -59,6 +59,46 @@ pub enum Backdrop {
     },
 }
 
+/// How fog thickens with depth.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Falloff {
+    /// It leaves e^−(density × depth)² of a surface.
+    Exponential {
+        /// For each metre.
+        density: f32,
+    },
+    /// It thickens smoothly between two depths.
+    Linear {
+        /// Where it begins, in metres.
+        near: f32,
+        /// Where it hides everything.
+        far: f32,
+    },
+}
+
+/// Haze over surfaces and the ground, but not over the backdrop.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Fog {
+    /// What a hidden surface looks like. Exposure does not change it.
+    pub color: Vec3,
+    /// How it thickens.
+    pub falloff: Falloff,
+}
+
+impl Fog {
+    /// The share of a surface that it hides at `depth`.
+    #[inline]
+    pub(crate) fn thickness(&self, depth: f32) -> f32 {
+        match self.falloff {
+            Falloff::Exponential { density } => 1.0 - (-(density * depth).powi(2)).exp(),
+            Falloff::Linear { near, far } => {
+                let share = ((depth - near) / (far - near).max(1e-6)).clamp(0.0, 1.0);
+                share * share * (3.0 - 2.0 * share)
+            }
+        }
+    }
+}
+
 /// The light that a scene stands in. Start from a constructor and set the fields.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -78,6 +118,10 @@ pub struct Rig {
     pub environment_intensity: f32,
     /// What shows where nothing is drawn.
     pub backdrop: Backdrop,
+    /// Shown instead of the backdrop. To light the scene, it must be the environment too.
+    pub sky: Option<Sky>,
+    /// Haze that grows with depth.
+    pub fog: Option<Fog>,
     /// Multiplies all light before ACES filmic tone mapping.
     pub exposure: f32,
 }
@@ -93,6 +137,8 @@ impl Rig {
             environment: None,
             environment_intensity: 1.0,
             backdrop,
+            sky: None,
+            fog: None,
             exposure: 1.0,
         }
     }

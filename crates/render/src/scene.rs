@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Mat4, Vec3};
 use ngram_model::{Bounds, Material, Mesh, Part, color};
 
-use crate::{PointLight, Rig};
+use crate::{Label, PointLight, Rig};
 
 /// One mesh in one material, placed in the world.
 #[derive(Debug, Clone)]
@@ -71,6 +71,8 @@ pub struct Scene {
     pub items: Vec<Item>,
     /// Drawn over everything whatever the depth and style: edges only, in their base colour.
     pub overlay: Vec<Item>,
+    /// Text.
+    pub labels: Vec<Label>,
     /// How it is shown.
     pub style: Style,
     /// The lights, backdrop and exposure of [`Style::Scene`].

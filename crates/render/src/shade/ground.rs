@@ -49,5 +49,8 @@ pub(super) fn ground(
     let lit = if ray.direction.y < 0.0 { lighting.light_on_ground(lens, point) } else { 1.0 };
     let Fragment { color, through } = Fragment::opaque(LINE_COLOR).faded(lines * LINE_OPACITY);
     let shade = 1.0 - SHADOW_OPACITY * (1.0 - lit);
-    Some((Fragment { color: color * shade, through: through * shade }, visible))
+    let fragment = Fragment { color: color * shade, through: through * shade };
+    // It has no surface of its own for fog to colour, so it fades away instead.
+    let fog = lighting.rig.fog.as_ref();
+    Some((fog.map_or(fragment, |fog| fragment.faded(1.0 - fog.thickness(depth))), visible))
 }

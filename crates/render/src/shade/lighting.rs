@@ -129,8 +129,17 @@ impl<'a> Lighting<'a> {
             if surface.transmission > 0.0 {
                 fragment.through = encode(glass::straight(surface, brdf)) * (1.0 - fragment.color);
             }
-            fragment
+            self.fogged(lens, surface.position, fragment)
         })
+    }
+
+    /// A fragment at `position`, relative to the eye, seen through the fog.
+    #[inline]
+    pub(super) fn fogged(&self, lens: &Lens, position: Vec3A, fragment: Fragment) -> Fragment {
+        let Some(fog) = &self.rig.fog else { return fragment };
+        let haze = encode(fog.color.into()) * (1.0 - fragment.through);
+        let color = fragment.color.lerp(haze, fog.thickness(position.dot(lens.forward)));
+        Fragment { color, ..fragment }
     }
 
     #[inline]

@@ -9,9 +9,11 @@ mod lighting;
 mod resolve;
 mod room;
 mod shadow;
+mod sky;
 mod surface;
 mod table;
 
 pub use self::environment::Environment;
 pub(crate) use self::lighting::Lighting;
 pub(crate) use self::resolve::Painter;
+pub use self::sky::Sky;

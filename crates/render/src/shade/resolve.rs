@@ -84,8 +84,15 @@ impl<'a> Painter<'a> {
             for (left, pixels) in zip((0..).step_by(SPAN), pixels.chunks_mut(SPAN)) {
                 let start = Vec2::new(left as f32, (band.rows.start + row) as f32);
                 let (first, span) = (row * lens.width + left, &mut colors[..pixels.len()]);
-                for (pixel, colors) in span.iter_mut().enumerate() {
-                    *colors = [backdrop(corner(start, pixel) + 0.5); 4];
+                let middles = (0..).map(|pixel| corner(start, pixel) + 0.5);
+                if let Some(sky) = &lighting.rig.sky {
+                    for (colors, at) in zip(&mut *span, middles) {
+                        *colors = [sky.color(lens.ray(at).direction, lighting.rig.exposure); 4];
+                    }
+                } else {
+                    for (colors, at) in zip(&mut *span, middles) {
+                        *colors = [backdrop(at); 4];
+                    }
                 }
                 self.compose(&band.opaque[first..], start, span);
                 if with_ground {
@@ -188,7 +195,11 @@ impl<'a> Painter<'a> {
             AlphaMode::Mask(_) | AlphaMode::Opaque => {}
         }
         if material.unlit || !filled {
-            target.receive(Fragment::opaque(encode(Vec3A::from_vec4(color))), span);
+            let mut fragment = Fragment::opaque(encode(Vec3A::from_vec4(color)));
+            if pass != Pass::Overlay {
+                fragment = self.lighting.fogged(self.lens, hit.position(), fragment);
+            }
+            target.receive(fragment, span);
         } else {
             self.batch.surfaces.push(Surface::new(&hit, Vec3A::from_vec4(color)));
             self.targets.push(target);
