@@ -26,11 +26,16 @@ pub enum Error {
         /// The id that was probably meant.
         nearest: Option<String>,
     },
-    /// A project already has this id.
+    /// The project has run no job with this request id.
+    #[error("the project has run no job \"{0}\", so it is safe to send.")]
+    UnknownJob(String),
+    /// A project already has this id, or one that differs only in case.
     #[error("the project \"{0}\" already exists, and is unchanged. Use it, or pick another id.")]
     ProjectExists(ProjectId),
     /// The file to start from is something else.
-    #[error("that file is not a .blend file. For other formats, import them from a script.")]
+    #[error(
+        "that file is not a .blend file. For other formats, import them in a script, from `workspace / name`."
+    )]
     NotBlend,
     /// The project is running another job.
     #[error("the project \"{id}\" is busy with {job}. Wait for that to end, or `stop` it.")]
@@ -70,6 +75,7 @@ impl From<Error> for Failure {
         use FailureCode::*;
         let (code, field) = match &error {
             Error::UnknownProject { .. } => (NotFound, Some("project_id".into())),
+            Error::UnknownJob(_) => (NotFound, Some("request_id".into())),
             Error::UnknownArtifact(_) => (NotFound, None),
             Error::ProjectExists(_) => (Conflict, Some("project_id".into())),
             Error::RequestIdReused(_) => (Conflict, Some("request_id".into())),

@@ -40,6 +40,9 @@ pub trait ExecutionHost: Send + Sync {
     /// Reports one project, also while it is working.
     async fn status(&self, project: &ProjectId) -> Result<Status, Error>;
 
+    /// Reports one job as [`run`](Self::run) does, or else the latest, also after a restart.
+    async fn outcome(&self, project: &ProjectId, job: Option<&str>) -> Result<Status, Error>;
+
     /// Reports every project, in order of id.
     async fn projects(&self) -> Result<Vec<Status>, Error>;
 
@@ -88,7 +91,7 @@ pub enum Event {
 pub struct Capabilities {
     /// The Blender that a job would use, or what stands in the way.
     pub setup: Report,
-    /// The folder of the projects, on the host.
+    /// The folder that scripts know as `workspace`, on the host.
     pub workspace: PathBuf,
 }
 
@@ -101,6 +104,8 @@ pub struct NewProject {
     pub name: Option<Text<120>>,
     /// The content of a `.blend` file to start from.
     pub blend: Option<Bytes>,
+    /// The folder that the file was in, where its relative paths to textures and the like start.
+    pub blend_folder: Option<PathBuf>,
 }
 
 /// Work for a project's Blender.

@@ -9,10 +9,12 @@
 //!           jobs/<digest>.json    how the job with a request id ended
 //!           working.blend         what Blender takes to be the current file
 //!           .scratch/             drafts and Blender's temporary files
+//! .last-revisions/<project>       the last number used, which outlives the project's folder
 //! ```
 //!
 //! Everything is written under another name, synced and renamed. So whatever exists is complete,
-//! and revisions are numbered without gaps.
+//! and revisions are numbered without gaps. A project that takes the id of a deleted one carries on
+//! its numbers, because surfaces and caches know a revision by id and number alone.
 
 use std::{
     fs, io,
@@ -47,6 +49,8 @@ const SNAPSHOT: &str = "snapshot.json";
 const REVISIONS: &str = "revisions";
 const RENDERS: &str = "renders";
 const UNPUBLISHED: &str = "unpublished";
+const JOBS: &str = "jobs";
+const LAST_REVISIONS: &str = ".last-revisions";
 const RECEIPT: &str = "receipt.json";
 const SCRATCH: &str = ".scratch";
 
@@ -60,6 +64,11 @@ struct Manifest {
     protocol: String,
     name: String,
     created_at: f64,
+    /// The last revision of an earlier project with this id.
+    #[serde(default)]
+    follows: u64,
+    #[serde(default)]
+    source_folder: Option<PathBuf>,
 }
 
 /// The folder of all projects.
@@ -74,7 +83,12 @@ impl Store {
         id: &ProjectId,
         name: &str,
         blend: Option<Bytes>,
+        source_folder: Option<PathBuf>,
     ) -> Result<(), Error> {
+        // Most desktop file systems would take the two for one folder.
+        if let Some(twin) = self.ids()?.into_iter().find(|other| other.eq_ignore_ascii_case(id)) {
+            return Err(Error::ProjectExists(twin));
+        }
         if blend.as_ref().is_some_and(|file| !BLEND_MAGIC.iter().any(|it| file.starts_with(it))) {
             return Err(Error::NotBlend);
         }
@@ -83,7 +97,14 @@ impl Store {
         if let Some(blend) = blend {
             draft.write(SOURCE, blend).await?;
         }
-        let manifest = Manifest { protocol: PROTOCOL.into(), name: name.into(), created_at: now() };
+        let follows = read_json(&self.last_revision_file(id)).unwrap_or(0);
+        let manifest = Manifest {
+            protocol: PROTOCOL.into(),
+            name: name.into(),
+            created_at: now(),
+            follows,
+            source_folder,
+        };
         draft.write_json(MANIFEST, &manifest).await?;
         draft
             .commit(&folder)
@@ -106,15 +127,28 @@ impl Store {
             let nearest = nearest(id, ids.iter().map(ProjectId::as_str)).map(Into::into);
             return Err(Error::UnknownProject { id: id.clone(), nearest });
         }
-        let Manifest { protocol, name, created_at } = read_json(&path)?;
+        let Manifest { protocol, name, created_at, follows, source_folder } = read_json(&path)?;
         if protocol != PROTOCOL {
             return Err(Error::Storage(format!(
                 "{} has the format {protocol}, and this version reads {PROTOCOL}. It is untouched.",
                 path.display()
             )));
         }
-        let seen = names_in(&folder.join(REVISIONS))?.into_iter().max().unwrap_or(0);
-        Ok(Project { id: id.clone(), name, created_at, folder, seen: AtomicU64::new(seen) })
+        let seen = names_in(&folder.join(REVISIONS))?.into_iter().max().unwrap_or(follows);
+        Ok(Project {
+            id: id.clone(),
+            name,
+            created_at,
+            folder,
+            source_folder,
+            follows,
+            last_revision_file: self.last_revision_file(id),
+            seen: AtomicU64::new(seen),
+        })
+    }
+
+    fn last_revision_file(&self, id: &ProjectId) -> PathBuf {
+        self.root.join(LAST_REVISIONS).join(id.as_str())
     }
 }
 
@@ -132,7 +166,10 @@ pub(crate) struct Project {
     pub(crate) name: String,
     pub(crate) created_at: f64,
     pub(crate) folder: PathBuf,
-    /// A revision known to exist, from which to look for later ones.
+    source_folder: Option<PathBuf>,
+    follows: u64,
+    last_revision_file: PathBuf,
+    /// A revision known to have been made, from which to look for later ones.
     seen: AtomicU64,
 }
 
@@ -149,6 +186,11 @@ impl Project {
 
     /// The number of the latest revision, whichever process made it, or 0.
     pub(crate) fn latest(&self) -> u64 {
+        Some(self.last_number()).filter(|&number| number > self.follows).unwrap_or(0)
+    }
+
+    /// The last revision number that this id has used, or 0.
+    pub(crate) fn last_number(&self) -> u64 {
         let seen = self.seen.load(Ordering::Relaxed);
         let later = (seen..u64::MAX).take_while(|n| self.revision(n + 1).exists());
         let latest = seen + later.count() as u64;
@@ -171,6 +213,11 @@ impl Project {
             latest => self.blend(latest),
         };
         Some(Checkpoint { modified: file.metadata().and_then(|it| it.modified()).ok(), file })
+    }
+
+    /// The folder that the relative paths in `blend` start from, if that is not its own.
+    pub(crate) fn origin_of(&self, blend: &Path) -> Option<PathBuf> {
+        self.source_folder.clone().filter(|_| blend.ends_with(SOURCE))
     }
 
     /// Where edits since the latest revision are kept, if there are any.
@@ -204,6 +251,12 @@ impl Project {
 
     pub(crate) async fn add_revision(&self, draft: Draft, it: &Snapshot) -> Result<(), Error> {
         draft.write_json(SNAPSHOT, it).await?;
+        let number = it.revision.to_string();
+        in_background(self.last_revision_file.clone(), move |file| {
+            fs::create_dir_all(file.parent().unwrap_or(file))?;
+            fs::write(file, number)
+        })
+        .await?;
         draft.commit(&self.revision(it.revision)).await?;
         // The revision supersedes them, so they do no harm if they stay.
         let _ = fs::remove_dir_all(self.folder.join(UNPUBLISHED));
@@ -223,6 +276,13 @@ impl Project {
     pub(crate) fn receipt<T: DeserializeOwned>(&self, job: &str) -> Result<Option<T>, Error> {
         let path = self.receipt_file(job);
         path.try_exists().at(&path)?.then(|| read_json(&path)).transpose()
+    }
+
+    pub(crate) fn newest_receipt<T: DeserializeOwned>(&self) -> Result<Option<T>, Error> {
+        let folder = self.folder.join(JOBS);
+        let files = names_in::<String>(&folder)?.into_iter().map(|name| folder.join(name));
+        let newest = files.max_by_key(|file| file.metadata().and_then(|it| it.modified()).ok());
+        newest.map(|file| read_json(&file)).transpose()
     }
 
     pub(crate) async fn add_render(&self, draft: Draft, it: &RenderRecord) -> Result<(), Error> {
@@ -250,7 +310,7 @@ impl Project {
 
     /// A request id is any text, so it cannot be a file's name.
     fn receipt_file(&self, job: &str) -> PathBuf {
-        self.folder.join("jobs").join(digest(job)).with_extension("json")
+        self.folder.join(JOBS).join(digest(job)).with_extension("json")
     }
 
     fn revision(&self, number: u64) -> PathBuf {

@@ -24,7 +24,10 @@ pub(crate) async fn http(common: &Common, Offer { groups }: Offer, lan: bool) ->
     let shared = Shared::new(common.builder(), Listen { lan, groups, ..common.listen() });
     match shared.open().await? {
         Role::Owner(_, instance) => announce(&instance, lan)?,
-        Role::Guest(owner) => bail!("another process serves this data folder, at {}", owner.link),
+        Role::Guest(Instance { pid, url, .. }) => bail!(
+            "process {pid} already serves this data folder, at {url}; the folder's instance.json \
+             has its link. To serve from here instead, end that process first."
+        ),
     }
     interrupted.await;
     shared.close().await;

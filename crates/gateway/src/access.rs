@@ -8,10 +8,11 @@ use axum::{
     middleware::{self, Next},
     response::{IntoResponse, Redirect, Response},
 };
+use ngram_session::fresh_id;
 use subtle::ConstantTimeEq;
 use url::form_urlencoded;
 
-use crate::{Error, fresh_id, refusal::Refusal};
+use crate::{Error, refusal::Refusal};
 
 const COOKIE: &str = "ngram_ar_access";
 const LINK_KEY: &str = "access";
@@ -190,10 +191,12 @@ async fn admit(
         });
     }
     // Only a browser that is opening a page keeps a cookie.
+    let accepted = request.headers().get(header::ACCEPT).and_then(|kinds| kinds.to_str().ok());
+    let wants_html = accepted.is_some_and(|kinds| kinds.contains("text/html"));
     let opens_page = request.method() == Method::GET
         && guest.is_none()
         && !request.headers().contains_key(header::UPGRADE)
-        && request.headers().get(header::ACCEPT).is_none_or(|kind| kind != "text/event-stream");
+        && (request.uri().path() == "/" || wants_html);
     if linked && opens_page && door == Door::Gateway {
         return Ok(access.trade_link_for_cookie(&request));
     }

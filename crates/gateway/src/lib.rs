@@ -47,8 +47,3 @@ pub use server::Server;
 fn cryptography() -> rustls::crypto::CryptoProvider {
     rustls::crypto::ring::default_provider()
 }
-
-/// 32 hex digits that nobody can guess.
-fn fresh_id() -> String {
-    uuid::Uuid::new_v4().simple().to_string()
-}

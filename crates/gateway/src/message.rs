@@ -10,10 +10,11 @@ use axum::{
 use bytes::Bytes;
 use ngram_protocol::Event;
 use ngram_session::Outgoing;
+use ngram_session::fresh_id;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 
-use crate::{Gateway, fresh_id, refusal::Refusal};
+use crate::{Gateway, refusal::Refusal};
 
 /// Messages that may wait for an answer at once.
 const WAITING: usize = 64;

@@ -9,10 +9,11 @@ use axum::{
 use futures::{StreamExt, stream};
 use ngram_protocol::wire::Greeting;
 use ngram_session::Line;
+use ngram_session::fresh_id;
 use url::form_urlencoded;
 
 use crate::{
-    Entity, Gateway, bridge, fresh_id,
+    Entity, Gateway, bridge,
     refusal::Refusal,
     socket::{Accepted, Ending, Listener, frame},
 };

@@ -57,7 +57,8 @@ fn prepare(command: &mut Command) -> Option<&JobOptions> {
 }
 
 fn accepted(JobOptions { project_id, request_id, .. }: &JobOptions) -> ToolResult {
-    let wait = json!({"project_id": project_id, "wait": PATIENCE.as_secs()});
+    let wait =
+        json!({"project_id": project_id, "request_id": request_id, "wait": PATIENCE.as_secs()});
     let result = json!({
         "ok": true,
         "project_id": project_id,

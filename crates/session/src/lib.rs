@@ -51,7 +51,7 @@ pub use line::{Deliveries, Line};
 pub use link::{FarEnd, Link};
 pub use outbox::{Delivery, Outbox, Outgoing};
 pub use router::{Connection, NoSurface, Router};
-pub use session::{Session, Unanswered};
+pub use session::{Session, Unanswered, fresh_id};
 pub use stop::is_stop_phrase;
 pub use surface::{Description, LinkLost, Surface};
 pub use switchboard::Switchboard;

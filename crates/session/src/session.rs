@@ -83,7 +83,7 @@ impl Session {
             message: action,
             timestamp: Some(SystemTime::now().into()),
             session_id: Some(id.clone()),
-            action_id: Some(Uuid::new_v4().simple().to_string().into()),
+            action_id: Some(fresh_id().into()),
         };
         tokio::select! {
             // A receipt that has arrived outranks whatever happened after it.
@@ -103,4 +103,9 @@ impl Session {
     pub(crate) fn close(&self) {
         self.0.closed.cancel();
     }
+}
+
+/// 32 hex digits that nobody can guess.
+pub fn fresh_id() -> String {
+    Uuid::new_v4().simple().to_string()
 }

@@ -3,11 +3,10 @@
 use std::{fs, io, path::Path};
 
 use ngram_protocol::limits::RESULT_BYTES;
+use ngram_session::fresh_id;
 use ngram_tools::ToolResult;
 use ngram_workspace::Workspace;
 use serde_json::{Value, json};
-
-use crate::toolbox::fresh_id;
 
 /// The folder of the workspace that holds long results, whole.
 const FOLDER: &str = ".ngram-results";
@@ -63,7 +62,7 @@ fn save(folder: &Path, name: &str, content: &str) -> io::Result<()> {
 
 /// The least cut version of `value` whose JSON fits in `room` bytes, or null.
 fn cut_to_fit(value: &Value, room: usize) -> Value {
-    std::iter::successors(Some(256), |&items| (items > FEWEST_ITEMS).then_some(items / 2))
+    std::iter::successors(Some(4096), |&items| (items > FEWEST_ITEMS).then_some(items / 2))
         .map(|items| cut(value, items))
         .find(|shorter| shorter.to_string().len() <= room)
         .unwrap_or_default()

@@ -68,8 +68,9 @@ impl Builder {
         let workspace = Workspace::open(&files).map_err(Error::at(files))?;
         let router = Router::default();
         #[cfg(feature = "blender")]
-        let host =
-            self.host.unwrap_or_else(|| Arc::new(LocalHost::new(folder.path().join("blender"))));
+        let host = self.host.unwrap_or_else(|| {
+            Arc::new(LocalHost::new(folder.path().join("blender")).with_workspace(workspace.root()))
+        });
 
         let parts = Parts {
             #[cfg(feature = "blender")]

@@ -27,9 +27,14 @@ pub enum CallFileError {
     /// The bytes are not Unicode text.
     #[error("it is not UTF-8 or UTF-16 text; save it as UTF-8")]
     Encoding,
-    /// The text is not a list of calls. The message has the line and column.
-    #[error(transparent)]
-    Syntax(#[from] serde_json::Error),
+    /// The text is not a list of calls.
+    #[error("{error}{}", if near.is_empty() { String::new() } else { format!(", near {near:?}") })]
+    Syntax {
+        /// What was expected, with the line and column.
+        error: serde_json::Error,
+        /// The text there, such as a comment or a code fence, which JSON does not allow.
+        near: String,
+    },
     /// There is nothing in it.
     #[error("it has no calls")]
     Empty,
@@ -58,11 +63,12 @@ impl WrittenCall {
     /// ```
     pub fn read_all(file: &[u8]) -> Result<Vec<Self>, CallFileError> {
         let text = decode(file)?;
-        let calls: Vec<Self> = if text.trim_start().starts_with('[') {
-            serde_json::from_str(&text)?
+        let calls = if text.trim_start().starts_with('[') {
+            serde_json::from_str(&text)
         } else {
-            serde_json::Deserializer::from_str(&text).into_iter().collect::<Result<_, _>>()?
+            serde_json::Deserializer::from_str(&text).into_iter().collect()
         };
+        let calls: Vec<Self> = calls.map_err(|error| syntax(error, &text))?;
         for (number, Self { name, arguments }) in (1..).zip(&calls) {
             Call::parse(name, arguments.clone()).map_err(|refusal| CallFileError::Invalid {
                 number,
@@ -76,9 +82,15 @@ impl WrittenCall {
     /// A call of `name` whose arguments are the JSON in `file`. A blank file gives none.
     pub fn with_arguments(name: String, file: &[u8]) -> Result<Self, CallFileError> {
         let text = decode(file)?;
-        let blank = text.trim().is_empty();
-        Ok(Self { name, arguments: if blank { Value::Null } else { serde_json::from_str(&text)? } })
+        let parsed = if text.trim().is_empty() { Ok(Value::Null) } else { text.parse() };
+        Ok(Self { name, arguments: parsed.map_err(|error| syntax(error, &text))? })
     }
+}
+
+fn syntax(error: serde_json::Error, text: &str) -> CallFileError {
+    let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let from = line.floor_char_boundary(error.column().saturating_sub(20));
+    CallFileError::Syntax { near: format!("{:.40}", line[from..].trim()), error }
 }
 
 fn decode(file: &[u8]) -> Result<Cow<'_, str>, CallFileError> {

@@ -5,11 +5,10 @@ use std::{path::Path, sync::Arc};
 use async_trait::async_trait;
 use ngram_adapter::Plan;
 use ngram_protocol::Action;
-use ngram_session::{Connection, Router, Session};
+use ngram_session::{Connection, Router, Session, fresh_id};
 use ngram_tools::{Call, Caller, Failure, Group, TOOLS, Tool, ToolResult, Toolbox};
 use ngram_workspace::Workspace;
 use serde_json::Value;
-use uuid::Uuid;
 
 #[cfg(feature = "blender")]
 use crate::studio::Studio;
@@ -109,9 +108,4 @@ pub(crate) async fn send(session: &Session, action: Action) -> ToolResult {
         Err(reason) => ToolResult::unknown(reason.into()),
     }
     .on(session.id())
-}
-
-/// 32 hex digits that nobody can guess.
-pub(crate) fn fresh_id() -> String {
-    Uuid::new_v4().simple().to_string()
 }

@@ -2,10 +2,12 @@
 
 import json
 import linecache
+import os
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import bpy
-from mathutils import Vector
+from mathutils import Color, Euler, Matrix, Quaternion, Vector
 
 from . import diagnosis, publishing, rendering, scene
 from .channel import Channel, Message, quiet
@@ -18,10 +20,14 @@ class Worker:
         self._channel = channel
         self._globals: dict[str, Any] = {}
         self._scripts_run = 0
+        self._folder = Path.cwd()
 
-    def open(self, blend: str | None, working_copy: str) -> None:
+    def open(
+        self, blend: str | None, origin: str | None, working_copy: str, workspace: str
+    ) -> None:
+        self._globals["workspace"] = Path(workspace)
         with quiet():
-            scene.load(blend, working_copy)
+            scene.load(blend, origin, working_copy)
 
     def run(self, source: str) -> object:
         self._scripts_run += 1
@@ -36,6 +42,7 @@ class Worker:
             render_view=self.render_view,
             result=None,
         )
+        os.chdir(self._folder)
         exec(compile(source, name, "exec"), self._globals)
         scene.set_mode("OBJECT")  # So that every script starts alike.
         return self._globals.get("result")
@@ -57,13 +64,24 @@ class Worker:
 def _plain(name: str, option: object) -> object:
     """An option as JSON data, so that `look_at=cube.location` works."""
     try:
-        return json.loads(_encode(list(option) if isinstance(option, Vector) else option))
+        return json.loads(_encode(option))
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name}: {error}") from None
 
 
 def _encode(value: object) -> str:
-    return json.dumps(value, allow_nan=False, separators=(",", ":"))
+    return json.dumps(value, allow_nan=False, separators=(",", ":"), default=_as_data)
+
+
+def _as_data(value: Any) -> object:
+    """The values that measuring a scene gives, as the lists that they stand for."""
+    if isinstance(value, Vector | Euler | Quaternion | Color | Matrix | bpy.types.bpy_prop_array):
+        return list(value)
+    if isinstance(value, Path):
+        return str(value)
+    if hasattr(value, "tolist"):  # NumPy's arrays and numbers.
+        return value.tolist()
+    raise TypeError(f"Object of type {type(value).__name__} is not JSON serializable")
 
 
 def serve(requests: BinaryIO, replies: BinaryIO, marker: str) -> None:

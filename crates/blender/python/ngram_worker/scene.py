@@ -29,16 +29,29 @@ class Changes(contextlib.ExitStack):
         return block
 
 
-def load(blend: str | None, working_copy: str) -> None:
-    """Open a file, or else empty the factory scene."""
+def load(blend: str | None, origin: str | None, working_copy: str) -> None:
+    """Open a file, which may be a copy of one in `origin`, or else empty the factory scene."""
     if blend is None:
         data = bpy.data
         data.batch_remove([*data.objects, *data.meshes, *data.lights, *data.cameras])
     else:
         bpy.ops.wm.open_mainfile(filepath=blend, load_ui=False, use_scripts=False)
+    if origin is not None:
+        _rebase(origin)
     # A script that saves "the current file" must not overwrite the revision that it started from.
     bpy.context.preferences.filepaths.save_version = 0
     bpy.ops.wm.save_as_mainfile(filepath=working_copy, check_existing=False, compress=False)
+
+
+def _rebase(origin: str) -> None:
+    """Make relative paths lead where they did before the file was copied."""
+    data = bpy.data
+    for library in [it for it in data.libraries if it.filepath.startswith("//") and not it.parent]:
+        library.filepath = bpy.path.abspath(library.filepath, start=origin)
+        library.reload()
+    for block in [*data.images, *data.fonts, *data.sounds, *data.volumes, *data.cache_files]:
+        if block.filepath.startswith("//") and not block.library:
+            block.filepath = bpy.path.abspath(block.filepath, start=origin)
 
 
 def set_mode(mode: str) -> str:

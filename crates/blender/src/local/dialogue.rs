@@ -96,7 +96,7 @@ impl<'a> Dialogue<'a> {
             )));
         }
         let snapshot = Snapshot {
-            revision: self.project.latest().saturating_add(1),
+            revision: self.project.last_number().saturating_add(1),
             published_at: now(),
             bytes,
             empty: summary.empty,

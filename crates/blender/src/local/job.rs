@@ -1,6 +1,6 @@
 //! The course of one job: get a Blender, get a worker, do the task, say how it went.
 
-use std::{sync::Arc, time::Duration};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use ngram_protocol::blender::{RenderRecord, State};
 use serde_json::Value;
@@ -21,6 +21,7 @@ const RESULT_DEPTH: usize = 64;
 pub(super) struct Run {
     pub(super) pool: Arc<Pool>,
     pub(super) project: Arc<Project>,
+    pub(super) workspace: PathBuf,
     pub(super) claim: Claim,
     pub(super) task: Task,
     pub(super) timeout: Duration,
@@ -87,7 +88,8 @@ impl Run {
         let blend = project.checkpoint().map(|checkpoint| checkpoint.file);
         let working_copy = project.working_copy();
         let file = blend.clone().unwrap_or_else(|| working_copy.clone());
-        match dialogue.request(Request::Open { blend, working_copy }).await {
+        let (origin, workspace) = (project.origin_of(&file), &*self.workspace);
+        match dialogue.request(Request::Open { blend, origin, working_copy, workspace }).await {
             Ok(_) => Ok(dialogue),
             Err(Failure::Raised { exception, version }) => {
                 Err(Failure::Unopenable { file, reason: exception.summary, version })

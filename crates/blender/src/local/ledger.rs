@@ -65,11 +65,20 @@ struct Latest {
 pub(super) struct Ledger {
     pub(super) project: Arc<Project>,
     latest: Mutex<Option<Latest>>,
+    stops: broadcast::Sender<Option<String>>,
 }
 
 impl Ledger {
     pub(super) fn new(project: Project) -> Self {
-        Self { project: Arc::new(project), latest: Mutex::default() }
+        Self {
+            project: Arc::new(project),
+            latest: Mutex::default(),
+            stops: broadcast::Sender::new(QUEUED_EVENTS),
+        }
+    }
+
+    pub(super) fn early_stops(&self) -> EarlyStops {
+        EarlyStops(self.stops.subscribe())
     }
 
     /// Finds the job with this id, or else has `start` make it.
@@ -126,6 +135,8 @@ impl Ledger {
     /// Tells the latest job to stop, and calls `kill_idle` unless another job has begun meanwhile.
     /// With an id that is not the latest job's, does nothing.
     pub(super) async fn stop(&self, id: Option<&str>, kill_idle: impl FnOnce()) {
+        // Usually no job is being prepared, and nobody listens.
+        let _ = self.stops.send(id.map(Into::into));
         let job = self.latest.lock().clone();
         let Some(job) = job.filter(|job| id.is_none_or(|id| id == job.record.id)) else { return };
         job.record.stop.cancel();
@@ -150,6 +161,38 @@ impl Ledger {
             }
         };
         account.status(&self.project)
+    }
+
+    /// How the job `id`, or else the latest, stands. Stopping an idle worker does not change that.
+    pub(super) fn outcome(&self, id: Option<&str>) -> Result<Status, Error> {
+        // Held throughout, so that no job is refused because of the glance at the file lock.
+        let latest = self.latest.lock();
+        if let Some(job) = latest.as_ref().filter(|job| id.is_none_or(|id| id == job.record.id)) {
+            return job.record.read().status(&self.project);
+        }
+        let receipt = match id {
+            Some(id) => Some(self.project.receipt(id)?.ok_or(Error::UnknownJob(id.into()))?),
+            None => self.project.newest_receipt()?,
+        };
+        let never = || Account::new(State::Stopped, self.project.created_at);
+        let mut account = receipt.map_or_else(never, |Receipt { account, .. }| account);
+        // It was cut off, unless another process is still running it.
+        if account.state == State::Working && (latest.is_some() || self.lock(None).is_ok()) {
+            account.state = State::Stopped;
+        }
+        account.status(&self.project)
+    }
+}
+
+/// Hears the stops that come while a job is being prepared, before it can be admitted.
+pub(super) struct EarlyStops(broadcast::Receiver<Option<String>>);
+
+impl EarlyStops {
+    pub(super) fn apply_to(mut self, job: &Record) {
+        let mut heard = std::iter::from_fn(|| self.0.try_recv().ok());
+        if heard.any(|id| id.is_none_or(|id| id == job.id)) {
+            job.stop.cancel();
+        }
     }
 }
 

@@ -39,6 +39,7 @@ use record::Account;
 /// Dropping it kills those processes. It needs a Tokio runtime with I/O and time enabled.
 pub struct LocalHost {
     store: Store,
+    workspace: PathBuf,
     setup: Setup,
     pool: Arc<Pool>,
     ledgers: Mutex<HashMap<ProjectId, Arc<Ledger>>>,
@@ -50,8 +51,10 @@ impl LocalHost {
     /// A host for the projects in `folder`. Touches no file and starts nothing.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         let folder = folder.into();
+        let root = path::absolute(&folder).unwrap_or(folder);
         Self {
-            store: Store { root: path::absolute(&folder).unwrap_or(folder) },
+            workspace: root.clone(),
+            store: Store { root },
             setup: Setup::from_env(),
             pool: Arc::new(Pool::new(WorkerLimits::default())),
             ledgers: Mutex::default(),
@@ -63,6 +66,12 @@ impl LocalHost {
     #[must_use]
     pub fn with_setup(self, setup: Setup) -> Self {
         Self { setup, ..self }
+    }
+
+    /// Gives scripts this absolute path as `workspace`, instead of the projects' own folder.
+    #[must_use]
+    pub fn with_workspace(self, workspace: impl Into<PathBuf>) -> Self {
+        Self { workspace: workspace.into(), ..self }
     }
 
     /// Keeps more or fewer workers than the default.
@@ -108,18 +117,18 @@ impl LocalHost {
 impl ExecutionHost for LocalHost {
     async fn capabilities(&self, request: Discover) -> Result<Capabilities, Error> {
         let setup = self.setup_for(request.executable.as_ref()).survey().await;
-        Ok(Capabilities { setup, workspace: self.store.root.clone() })
+        Ok(Capabilities { setup, workspace: self.workspace.clone() })
     }
 
     async fn create(&self, project: NewProject) -> Result<Status, Error> {
-        let NewProject { project_id, name, blend } = project;
+        let NewProject { project_id, name, blend, blend_folder } = project;
         let made_up = || random_id()[..16].parse().expect("hex digits are a valid id");
         let id = project_id.unwrap_or_else(made_up);
         // This also forgets a project of the same id whose folder has been deleted.
         if self.ledger(&id).is_ok() {
             return Err(Error::ProjectExists(id));
         }
-        self.store.create(&id, name.as_deref().unwrap_or("Untitled"), blend).await?;
+        self.store.create(&id, name.as_deref().unwrap_or("Untitled"), blend, blend_folder).await?;
         self.status(&id).await
     }
 
@@ -129,16 +138,19 @@ impl ExecutionHost for LocalHost {
         if let Task::Render(render) = &task {
             render.check()?;
         }
+        let early_stops = ledger.early_stops();
         let source = self.locate(options.executable.as_ref()).await?;
 
         let timeout = options.timeout();
         let id = options.request_id.map_or_else(random_id, String::from);
         let ticket = ledger.admit(id, task, |task, claim| {
             let (pool, project) = (self.pool.clone(), ledger.project.clone());
-            Run { pool, project, claim, task, timeout }.finish(source).boxed()
+            let workspace = self.workspace.clone();
+            Run { pool, project, workspace, claim, task, timeout }.finish(source).boxed()
         })?;
         let account = match ticket {
             Ticket::Live { record, work, events } => {
+                early_stops.apply_to(&record);
                 tokio::join!(work, relay(events, observer));
                 record.read()
             }
@@ -149,6 +161,10 @@ impl ExecutionHost for LocalHost {
 
     async fn status(&self, project: &ProjectId) -> Result<Status, Error> {
         self.ledger(project)?.status()
+    }
+
+    async fn outcome(&self, project: &ProjectId, job: Option<&str>) -> Result<Status, Error> {
+        self.ledger(project)?.outcome(job)
     }
 
     async fn projects(&self) -> Result<Vec<Status>, Error> {

@@ -3,7 +3,7 @@
 //! The host sends a [`Request`]. The worker may then put any number of [`Question`]s, each answered
 //! with a `Result<_, String>`, and ends with an [`Outcome`].
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use ngram_protocol::blender::{RenderOptions, SceneObject};
 use serde::{Deserialize, Serialize};
@@ -12,10 +12,19 @@ use serde_json::Value;
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Request<'a> {
-    Open { blend: Option<PathBuf>, working_copy: PathBuf },
-    Run { source: &'a str },
+    Open {
+        blend: Option<PathBuf>,
+        origin: Option<PathBuf>,
+        working_copy: PathBuf,
+        workspace: &'a Path,
+    },
+    Run {
+        source: &'a str,
+    },
     Publish {},
-    Save { blend: PathBuf },
+    Save {
+        blend: PathBuf,
+    },
     RenderView(&'a RenderOptions),
 }
 

@@ -109,13 +109,17 @@ async fn the_link_becomes_a_cookie_and_never_leads_elsewhere() {
         (format!("//site.example/?{IN_QUERY}"), "/site.example/"),
         (format!("/\\site.example?{IN_QUERY}"), "/site.example"),
     ] {
-        let head = format!("GET {target} HTTP/1.1\r\nHost: localhost");
+        let head = format!("GET {target} HTTP/1.1\r\nHost: localhost\r\nAccept: text/html,*/*");
         let response = raw_http(server.port, &head).await;
         assert!(response.starts_with("HTTP/1.1 303"), "{response}");
         assert!(response.contains(&format!("location: {location}\r\n")), "{response}");
         let cookie = format!("ngram_ar_access={TOKEN}; Path=/; HttpOnly; SameSite=Strict\r\n");
         assert!(response.contains(&cookie), "{response}");
     }
+
+    // A program keeps no cookie, so it is answered at once.
+    let head = format!("GET /extra?{IN_QUERY} HTTP/1.1\r\nHost: localhost\r\nAccept: */*");
+    assert!(raw_http(server.port, &head).await.starts_with("HTTP/1.1 200"));
 }
 
 #[tokio::test]

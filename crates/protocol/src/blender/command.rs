@@ -134,6 +134,8 @@ pub struct Query {
     pub project_id: Option<ProjectId>,
     /// Seconds to wait for a running job, then return its result and pictures.
     pub wait: Option<Number<0, 86_400>>,
+    /// The job whose result to return. Defaults to the latest.
+    pub request_id: Option<RequestId>,
 }
 
 /// A process to end.

@@ -23,6 +23,8 @@ pub struct Instance {
     pub token: String,
     /// The address to give a person, token included.
     pub link: String,
+    /// Its process id.
+    pub pid: u32,
     /// Where other processes on this data folder send their calls.
     pub(super) guests: String,
     pub(super) workspace: PathBuf,
@@ -39,6 +41,7 @@ impl Instance {
             url: port.url(),
             token: port.access().token().into(),
             link: port.link(),
+            pid: std::process::id(),
             guests: guests.url().replacen("http", "ws", 1),
             workspace: spatial.workspace().root().to_string_lossy().into_owned().into(),
             allowed_hosts: spatial.allowed_hosts().into(),

@@ -27,11 +27,19 @@ const RETRY: Duration = Duration::from_millis(10);
 /// The tools of a data folder that another process may have open.
 ///
 /// If the folder is free, this process takes it and serves it. If not, calls go through its
-/// owner, until a call finds that the owner has left and takes its place.
+/// owner, until a call finds that the owner has left and takes its place and its settings.
 pub struct Shared {
     builder: Builder,
     listen: Listen,
-    server: Mutex<Option<Server>>,
+    standing: Mutex<Standing>,
+}
+
+#[derive(Default)]
+struct Standing {
+    server: Option<Server>,
+    /// The last other owner. Its settings are taken over with the folder, or the world's files
+    /// would move under it.
+    predecessor: Option<Instance>,
 }
 
 /// What a process is to a data folder, and where the folder is served.
@@ -45,19 +53,22 @@ pub enum Role {
 impl Shared {
     /// Touches nothing until [`open`](Self::open) or the first call.
     pub fn new(builder: Builder, listen: Listen) -> Self {
-        Self { builder, listen, server: Mutex::default() }
+        Self { builder, listen, standing: Mutex::default() }
     }
 
     /// Takes the folder, or finds its owner. Every call does this too.
     pub async fn open(&self) -> Result<Role, Error> {
-        let mut server = self.server.lock().await;
+        let Standing { server, predecessor } = &mut *self.standing.lock().await;
         let folder = Folder::locate(self.builder.data_dir.as_deref())?;
         let deadline = Instant::now() + PATIENCE;
         loop {
             if let Some(Server { spatial, instance, .. }) = &*server {
                 return Ok(Role::Owner(spatial.clone(), instance.clone()));
             }
-            let builder = self.builder.clone();
+            let mut builder = self.builder.clone();
+            if let Some(Instance { workspace, allowed_hosts, .. }) = predecessor.clone() {
+                (builder.workspace, builder.allowed_hosts) = (Some(workspace), allowed_hosts);
+            }
             let built = tokio::task::spawn_blocking(|| builder.build()).await;
             match built.map_err(io::Error::from).map_err(Error::at(&folder))? {
                 Ok(spatial) => *server = Some(spatial.serve(&self.listen)?),
@@ -65,7 +76,7 @@ impl Shared {
                     match Instance::read(&folder.join(INSTANCE_FILE)) {
                         Some(owner) => match self.lacking(&owner) {
                             Some(setting) => return Err(Error::Mismatch { folder, setting }),
-                            None => return Ok(Role::Guest(owner)),
+                            None => return Ok(Role::Guest(predecessor.insert(owner).clone())),
                         },
                         None => sleep(RETRY).await,
                     }
@@ -78,7 +89,7 @@ impl Shared {
     /// Waits until no other process has a call running here. From then on their calls wait for
     /// [`close`](Self::close), and one of them becomes the owner.
     pub async fn finish_for_others(&self) {
-        let reception = self.server.lock().await.as_ref().map(|server| server.reception.clone());
+        let reception = self.standing.lock().await.server.as_ref().map(|it| it.reception.clone());
         if let Some(reception) = reception {
             reception.close().await;
         }
@@ -86,7 +97,7 @@ impl Shared {
 
     /// Gives up the folder, if this process owns it, and cancels what others have running here.
     pub async fn close(&self) {
-        if let Some(server) = self.server.lock().await.take() {
+        if let Some(server) = self.standing.lock().await.server.take() {
             server.close().await;
         }
     }

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use tokio::runtime::Handle;
 
 use super::reply::Reply;
-use crate::toolbox::send;
+use crate::{STAGE, toolbox::send};
 
 pub(super) struct Courier {
     router: Router,
@@ -51,6 +51,13 @@ impl Courier {
             let (project, name) = (status.project_id.clone(), status.name.clone());
             let parcel = Parcel { project, name, revision: snapshot.revision };
             delivered = Some(parcel.deliver(&session, delivery, status.state).await);
+            // The stage outlasts other surfaces, and a model that it shows must not go stale.
+            let is_stage = |session: &Session| *session.id() == STAGE.into();
+            if !is_stage(&session)
+                && let Some(stage) = self.router.choose(Some(&STAGE.into())).ok().filter(is_stage)
+            {
+                let _ = parcel.deliver(&stage, Delivery::StateOnly, status.state).await;
+            }
         }
         let route = route(&session, &status.project_id).ok();
         Reply { route, delivered, ..Reply::new(status) }

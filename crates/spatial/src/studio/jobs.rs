@@ -6,9 +6,8 @@ use ngram_protocol::{
     blender::{JobOptions, RequestId},
     value::ProjectId,
 };
+use ngram_session::fresh_id;
 use tokio::sync::watch;
-
-use crate::toolbox::fresh_id;
 
 type Entry = (ProjectId, Option<RequestId>);
 
@@ -34,10 +33,16 @@ impl Jobs {
         self.0.borrow().clone()
     }
 
-    /// Returns once `project` has no job, or `patience` has run out.
-    pub(super) async fn wait_for(&self, project: &ProjectId, patience: Duration) {
+    /// Returns once `project` is not running `job`, or any job, or `patience` has run out.
+    pub(super) async fn wait_for(
+        &self,
+        project: &ProjectId,
+        job: Option<&RequestId>,
+        patience: Duration,
+    ) {
+        let awaited = |(busy, id): &Entry| busy == project && (job.is_none() || id.as_ref() == job);
         let mut jobs = self.0.subscribe();
-        let idle = jobs.wait_for(|running| running.iter().all(|(busy, _)| busy != project));
+        let idle = jobs.wait_for(|running| !running.iter().any(awaited));
         // Either way, the project's status says how things stand.
         let _ = tokio::time::timeout(patience, idle).await;
     }

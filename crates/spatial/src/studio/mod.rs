@@ -10,7 +10,7 @@ use std::{io, sync::Arc, time::Duration};
 
 use ngram_adapter::Delivery;
 use ngram_blender::{ExecutionHost, Job, NewProject};
-use ngram_protocol::blender::{Command, Create, Query, Show, State, Status, Stop};
+use ngram_protocol::blender::{Command, Create, Execute, Query, Show, State, Status, Stop};
 use ngram_session::Router;
 use ngram_tools::{Caller, Failure, FailureCode, ToolResult};
 use ngram_workspace::Workspace;
@@ -47,23 +47,15 @@ impl Studio {
                 Ok(reply::capabilities(capabilities, &self.host.projects().await?))
             }
             Command::Create(create) => Ok(Reply::new(self.create(create).await?).completed()),
+            Command::Execute(Execute { publish: Some(false), position: Some(_), .. }) => {
+                let message = "An edit that is not published has no place in the world. \
+                               Nothing was run. Give `position` when you publish.";
+                Err(Failure::new(FailureCode::InvalidArgument, message).at("payload.position"))
+            }
             Command::Execute(job) => self.run(job.into(), &courier).await,
             Command::Publish(job) => self.run(job.into(), &courier).await,
             Command::Render(job) => self.run(job.into(), &courier).await,
-            Command::Status(Query { project_id: None, wait: None }) => {
-                Ok(reply::projects(self.host.projects().await?))
-            }
-            Command::Status(Query { project_id: None, wait: Some(_) }) => {
-                let message = "`wait` waits for one project's job, so it needs `project_id`.";
-                Err(Failure::new(FailureCode::InvalidArgument, message).at("payload.project_id"))
-            }
-            Command::Status(Query { project_id: Some(project), wait: None }) => {
-                Ok(courier.report(self.host.status(&project).await?).await.completed())
-            }
-            Command::Status(Query { project_id: Some(project), wait: Some(seconds) }) => {
-                self.jobs.wait_for(&project, Duration::from_secs_f64(seconds.get())).await;
-                courier.report(self.host.status(&project).await?).await.verdict(&*self.host).await
-            }
+            Command::Status(query) => self.status(query, &courier).await,
             Command::Stop(stop) => {
                 Ok(courier.report(self.host.stop(stop).await?).await.completed())
             }
@@ -80,16 +72,44 @@ impl Studio {
         }
     }
 
+    /// Reports on projects; or, given `wait` or `request_id`, answers as the job's own call would.
+    async fn status(&self, query: Query, courier: &Courier) -> Result<ToolResult, Failure> {
+        let Query { project_id, wait, request_id } = query;
+        let about_a_job = wait.is_some() || request_id.is_some();
+        let Some(project) = project_id else {
+            if about_a_job {
+                let message = "This is required with `wait` or `request_id`.";
+                let refusal = Failure::new(FailureCode::InvalidArgument, message);
+                return Err(refusal.at("payload.project_id"));
+            }
+            return Ok(reply::projects(self.host.projects().await?));
+        };
+        if let Some(seconds) = wait {
+            let patience = Duration::from_secs_f64(seconds.get());
+            self.jobs.wait_for(&project, request_id.as_ref(), patience).await;
+        }
+        let reply = courier.report(self.host.status(&project).await?).await;
+        if !about_a_job {
+            return Ok(reply.completed());
+        }
+        let status = self.host.outcome(&project, request_id.as_deref()).await?;
+        Reply { status: Reply::new(status).status, ..reply }.verdict(&*self.host).await
+    }
+
     async fn create(&self, create: Create) -> Result<Status, Failure> {
         let Create { project_id, name, blend_file } = create;
         let workspace = self.workspace.clone();
-        let read = move || blend_file.map(|name| workspace.find(&name)?.read(BLEND_BYTES));
-        let blend = tokio::task::spawn_blocking(read)
+        let read = move || {
+            let file = blend_file.map(|name| workspace.find(&name)).transpose()?;
+            let blend = file.as_ref().map(|file| file.read(BLEND_BYTES)).transpose()?;
+            let blend_folder = file.and_then(|file| Some(file.path().parent()?.into()));
+            Ok(NewProject { project_id, name, blend: blend.map(Into::into), blend_folder })
+        };
+        let project = tokio::task::spawn_blocking(read)
             .await
             .map_err(|error| Failure::new(FailureCode::Storage, io::Error::from(error)))?
-            .transpose()
             .map_err(|error| unreadable(&error).at("payload.blend_file"))?;
-        Ok(self.host.create(NewProject { project_id, name, blend: blend.map(Into::into) }).await?)
+        Ok(self.host.create(project).await?)
     }
 
     async fn run(&self, mut job: Job, courier: &Courier) -> Result<ToolResult, Failure> {

@@ -13,7 +13,7 @@ const COMMANDS: [&str; 8] =
 
 const HELP: &str = "\
 create a project, then execute Python in it. Metres, Z up; the world's front view looks from -Y. \
-A script has bpy, publish(), which saves a revision and shows it in the world at once, and \
+A script has bpy; workspace, the pathlib.Path of the user's files; publish(), which saves a revision and shows it in the world at once; and \
 render_view(**options), which takes the options of render and attaches the picture. Set `result` \
 to return JSON. Globals last from one script to the next while Blender stays up. A script that \
 succeeds is published when it ends; one that fails loses the edits that it had not published. \
@@ -22,6 +22,8 @@ procedural nodes. Name your objects: ar_request_capture frames one by name as `n
 
 /// How many projects `capabilities` names.
 const NAMED_PROJECTS: usize = 128;
+/// How many objects a reply lists, so that they leave room for what the script has to say.
+const LISTED_OBJECTS: usize = 48;
 
 /// A project's status, and what a surface made of it.
 pub(super) struct Reply {
@@ -38,6 +40,8 @@ struct Body<'a> {
     ok: bool,
     protocol: &'static str,
     entity_id: Option<String>,
+    /// What the surface said that the model should not miss.
+    world_note: Option<&'a str>,
     #[serde(flatten)]
     status: &'a Status,
     spatial_delivery: Option<String>,
@@ -46,7 +50,9 @@ struct Body<'a> {
 }
 
 impl Reply {
-    pub(super) fn new(status: Status) -> Self {
+    pub(super) fn new(mut status: Status) -> Self {
+        status.snapshot.iter_mut().for_each(|snapshot| snapshot.objects.truncate(LISTED_OBJECTS));
+        status.renders.iter_mut().for_each(|render| render.objects.truncate(LISTED_OBJECTS));
         Self { status, route: None, delivered: None }
     }
 
@@ -81,15 +87,15 @@ impl Reply {
             State::Failed => {
                 Failure::new(FailureCode::JobFailed, error.as_deref().unwrap_or("The job failed."))
             }
+            State::Stopped if job_id.is_none() => return Ok(self.completed()),
             State::Stopped => {
                 let latest = snapshot.as_ref().map_or("has no revision".into(), |snapshot| {
                     format!("is at revision {}", snapshot.revision)
                 });
-                let job = match job_id {
-                    Some(_) => "The job was stopped",
-                    None => "No job has run since the project was opened",
-                };
-                Failure::new(FailureCode::Cancelled, format!("{job}. The project {latest}."))
+                Failure::new(
+                    FailureCode::Cancelled,
+                    format!("The job was stopped. The project {latest}."),
+                )
             }
         };
         let status = ngram_tools::Status::Failed;
@@ -111,6 +117,7 @@ impl Reply {
             ok: true,
             protocol: PROTOCOL,
             entity_id: route.as_ref().filter(|_| delivered.is_some()).map(Route::entity_id),
+            world_note: delivered.as_ref().and_then(remark),
             status,
             spatial_delivery: delivered.as_ref().map(ToString::to_string),
             skybox: skybox.map(|(route, panorama)| {
@@ -120,6 +127,12 @@ impl Reply {
             images: (!images.is_empty()).then(|| images.iter().map(attached).collect()),
         })
     }
+}
+
+fn remark(delivered: &ToolResult) -> Option<&str> {
+    let said = |key| delivered.result[key].as_str();
+    let failure = delivered.error.as_ref().map(|failure| &*failure.message);
+    failure.or_else(|| said("error")).or_else(|| said("note"))
 }
 
 fn label(render: &RenderRecord) -> String {

@@ -113,3 +113,65 @@ async fn a_panorama_comes_with_the_payload_that_makes_it_the_sky() {
     let configure = json!({"command": "configure", "payload": render["skybox"]});
     ngram_spatial::tools::Call::parse("ar_environment", configure).unwrap();
 }
+
+#[tokio::test]
+async fn a_jobs_outcome_can_be_had_after_other_jobs_a_stop_and_a_restart() {
+    let Fixture { spatial, folder } = Fixture::with_project(Spatial::builder()).await;
+    done(blender(&spatial, "status", json!({"wait": 0})).await);
+    let _ = blender(&spatial, "execute", json!({"source": "1 / 0", "request_id": "a"})).await;
+    done(execute(&spatial, "result = 42").await);
+    done(blender(&spatial, "stop", json!({})).await);
+
+    let check = async |spatial: Spatial| {
+        let status = |payload| blender(&spatial, "status", payload);
+        assert_eq!(done(status(json!({"wait": 1})).await)["result"], 42);
+        refused(status(json!({"request_id": "a", "wait": 1})).await, FailureCode::JobFailed);
+        refused(status(json!({"request_id": "b"})).await, FailureCode::NotFound);
+    };
+    check(spatial).await;
+    check(Spatial::builder().data_dir(&folder).build().unwrap()).await;
+}
+
+#[tokio::test]
+async fn a_project_made_again_under_the_same_id_replaces_the_old_model() {
+    let spatial = Fixture::with_project(Spatial::builder()).await;
+    let painted = |color| [CUBE, &PAINT.replace("COLOR", color)].concat();
+    done(execute(&*spatial, &painted("(1, 0, 0, 1)")).await);
+    done(blender(&*spatial, "stop", json!({})).await);
+    std::fs::remove_dir_all(spatial.data_dir().join("blender/p")).unwrap();
+
+    assert_eq!(done(blender(&*spatial, "create", json!({})).await)["snapshot"], Value::Null);
+    done(execute(&*spatial, &painted("(0, 1, 0, 1)")).await);
+    assert_eq!(strongest_channel(&spatial).await, 1);
+
+    let twin = json!({"command": "create", "payload": {"project_id": "P"}});
+    refused(spatial.call("ar_blender", twin).await, FailureCode::Conflict);
+}
+
+#[tokio::test]
+async fn a_blend_file_keeps_the_textures_beside_it() {
+    let spatial = Fixture::with_project(Spatial::builder()).await;
+    let root = spatial.workspace().root();
+    image::RgbImage::new(3, 2).save(root.join("wood.png")).unwrap();
+    let author = "
+import os
+os.chdir(workspace)
+bpy.data.images.load(str(workspace / 'wood.png')).use_fake_user = True
+bpy.ops.wm.save_as_mainfile(filepath=str(workspace / 'table.blend'))
+bpy.ops.file.make_paths_relative()
+bpy.ops.wm.save_mainfile()
+result = bpy.data.images[-1].filepath
+";
+    assert_eq!(done(execute(&*spatial, author).await)["result"], "//wood.png");
+    assert_eq!(done(execute(&*spatial, "result = os.getcwd()[-1]").await)["result"], "p");
+
+    let call = |command, payload| {
+        spatial.call("ar_blender", json!({"command": command, "payload": payload}))
+    };
+    done(call("create", json!({"project_id": "q", "blend_file": "table.blend"})).await);
+    let source =
+        format!("{CUBE}result = [bpy.data.images['wood.png'].size, bpy.context.object.dimensions]");
+    let measured = done(call("execute", json!({"project_id": "q", "source": source})).await);
+    assert_eq!(measured["result"], json!([[3, 2], [1.0, 1.0, 1.0]]));
+    assert_eq!(measured["snapshot"].get("warnings"), None);
+}

@@ -2,6 +2,7 @@
 
 use ngram_spatial::{
     Spatial,
+    blender::setup::Setup,
     protocol::Receipt,
     session::FarEnd,
     tools::{FailureCode, Status},
@@ -81,4 +82,26 @@ async fn a_job_can_be_waited_for_or_stopped_from_another_call() {
     let (own, collected) = tokio::join!(execute(&*spatial, &source), collect);
     assert_eq!((collected.images.len(), &collected.images), (1, &own.images));
     assert_eq!(done(collected)["result"], 5);
+}
+
+#[tokio::test]
+async fn the_stage_follows_revisions_that_another_surface_is_shown() {
+    let spatial = Fixture::with_project(Spatial::builder()).await;
+    done(execute(&*spatial, CUBE).await);
+    let (connection, mut far_end) = spatial.connect("headset");
+    let surface = async { while preview(&mut far_end).await[1] != "ready" {} };
+    done(tokio::join!(execute(&*spatial, CUBE), surface).0);
+
+    drop(connection);
+    let shown = &entities(&*spatial).await[0]["asset"]["url"];
+    assert_eq!(shown, "/api/shells/stage/blender/p/2/preview.glb");
+}
+
+#[tokio::test]
+async fn a_stop_counts_even_while_blender_is_still_being_looked_for() {
+    let spatial = Fixture::with_project(Spatial::builder()).await;
+    let found = Setup::from_env().ensure(&|_| {}).await.unwrap().path;
+    let job = blender(&*spatial, "execute", json!({"source": CUBE, "executable": found}));
+    let (stopped, ()) = tokio::join!(biased; job, spatial.stop());
+    assert!(refused(stopped, FailureCode::Cancelled).contains("no revision"));
 }

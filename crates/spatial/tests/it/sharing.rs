@@ -126,3 +126,17 @@ async fn no_call_is_lost_or_repeated_while_owners_come_and_go() {
     let last = join(&folder, Spatial::builder());
     assert_eq!(done(world(&last, "observe", json!({})).await)["total"], 24);
 }
+
+#[tokio::test]
+async fn a_guest_takes_over_the_owners_settings_with_the_folder() {
+    let [folder, files] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let owner = join(&folder, Spatial::builder().workspace(&files).allow_host("nas"));
+    let guest = join(&folder, Spatial::builder());
+    owner.open().await.unwrap();
+    guest.open().await.unwrap();
+    owner.close().await;
+
+    let Ok(Role::Owner(spatial, _)) = guest.open().await else { panic!("the folder is free") };
+    assert_eq!(spatial.workspace().root(), files.path().canonicalize().unwrap());
+    assert_eq!(spatial.allowed_hosts(), ["nas"]);
+}

@@ -79,10 +79,11 @@ impl Place<'_> {
             }
             _ => self.shape.fields_for(self.value).and_then(|fields| fields.get(step)).cloned(),
         };
+        let name = if step.is_empty() { "\"\"" } else { step };
         let (value, path) = match index {
             Some(index) => (&self.value[index], format!("{}[{index}]", self.path)),
-            None if self.path.is_empty() => (&self.value[step], format!("{step:.80}")),
-            None => (&self.value[step], format!("{}.{step:.80}", self.path)),
+            None if self.path.is_empty() => (&self.value[step], format!("{name:.80}")),
+            None => (&self.value[step], format!("{}.{name:.80}", self.path)),
         };
         Self { shape: shape.unwrap_or(Kind::Any.into()), value, path }
     }
