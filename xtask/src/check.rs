@@ -8,7 +8,8 @@ use crate::{
 };
 
 /// The folders that have a `tsconfig.json`.
-const TYPED_JAVASCRIPT: [&str; 2] = ["crates/script/js", "xtask/bench/baselines"];
+const TYPED_JAVASCRIPT: [&str; 3] =
+    ["crates/scenery/js", "crates/script/js", "xtask/bench/baselines"];
 
 pub(crate) fn lint() -> Result<()> {
     run(&mut cargo("fmt --all --check"))?;

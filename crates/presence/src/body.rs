@@ -12,8 +12,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Cue, limits,
-    outcome::{DONE, Handled, Outcome, known, parsed, refusal, within},
+    Cue,
+    check::{known, parsed, refusal, within},
+    limits,
+    outcome::{DONE, Handled, Outcome},
 };
 
 const EMOTE_INTENSITY: f64 = 0.7;

@@ -21,6 +21,7 @@
 //! ```
 
 mod body;
+pub mod check;
 mod cue;
 pub mod limits;
 mod media;

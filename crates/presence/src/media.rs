@@ -11,8 +11,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    check::{invalid, known, parsed, refusal, stated, within},
     limits,
-    outcome::{DONE, Handled, Outcome, invalid, known, parsed, refusal, stated, within},
+    outcome::{DONE, Handled, Outcome},
 };
 
 /// Longer than any video, in seconds.

@@ -1,12 +1,9 @@
-//! What an action came to, and the checks that make one fail.
-
-use std::{fmt::Display, ops::RangeInclusive, str::FromStr};
+//! What an action came to.
 
 use ngram_protocol::{
     Receipt,
-    wire::{Failure, FailureCode, Open, ReceiptStatus},
+    wire::{Failure, ReceiptStatus},
 };
-use serde::Serialize;
 use serde_json::{Value, json};
 
 /// An action that was carried out.
@@ -42,49 +39,4 @@ impl Outcome {
         };
         Receipt { status, result, ..Receipt::default() }
     }
-}
-
-pub(crate) fn refusal(code: FailureCode, reason: impl Display) -> Failure {
-    Failure::new(code, format!("{reason} Nothing changed."))
-}
-
-pub(crate) fn invalid(field: &str, reason: impl Display) -> Failure {
-    refusal(FailureCode::InvalidArgument, reason).at(field)
-}
-
-/// Refuses what takes more than `limit` bytes of JSON.
-pub(crate) fn fits(what: &str, value: &impl Serialize, limit: usize) -> Result<(), Failure> {
-    at_most(what, serde_json::to_vec(value).map_or(usize::MAX, |json| json.len()), limit)
-}
-
-pub(crate) fn at_most(what: &str, bytes: usize, limit: usize) -> Result<(), Failure> {
-    if bytes <= limit {
-        return Ok(());
-    }
-    let reason = format!("{what} has {bytes} bytes, and the limit is {limit}. Send less.");
-    Err(refusal(FailureCode::LimitExceeded, reason))
-}
-
-pub(crate) fn within(field: &str, value: f64, range: RangeInclusive<f64>) -> Result<f64, Failure> {
-    if range.contains(&value) {
-        return Ok(value);
-    }
-    let (least, most) = range.into_inner();
-    Err(invalid(field, format!("Expected a number from {least} to {most}, not {value}.")))
-}
-
-pub(crate) fn known<T: Copy>(field: &str, word: &Open<T>) -> Result<T, Failure> {
-    match word {
-        Open::Known(known) => Ok(*known),
-        Open::Other(word) => Err(invalid(field, format!("{word:?} is not a known {field}."))),
-    }
-}
-
-pub(crate) fn parsed<T: FromStr<Err: Display>>(field: &str, text: &str) -> Result<T, Failure> {
-    text.parse().map_err(|expected| invalid(field, format!("{expected}.")))
-}
-
-/// Senders write an absent title as an empty one.
-pub(crate) fn stated(text: &Option<String>) -> Option<String> {
-    text.clone().filter(|text| !text.is_empty())
 }

@@ -12,8 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     body::point,
+    check::{invalid, known, refusal, stated, within},
     limits,
-    outcome::{DONE, Handled, Outcome, invalid, known, refusal, stated, within},
+    outcome::{DONE, Handled, Outcome},
 };
 
 /// Everything that is up to be read.

@@ -11,9 +11,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Body, Media, Panels, Performed, Status, User, Voice,
+    check::fits,
     cue::Slot,
     limits,
-    outcome::{DONE, Handled, fits},
+    outcome::{DONE, Handled},
     walking::{Approach, round, rounded},
 };
 

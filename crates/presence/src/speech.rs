@@ -11,8 +11,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Cue, limits,
-    outcome::{DONE, Handled, Outcome, at_most, parsed, refusal},
+    Cue,
+    check::{at_most, parsed, refusal},
+    limits,
+    outcome::{DONE, Handled, Outcome},
 };
 
 /// An unhurried voice, in bytes of UTF-8 so that scripts with denser characters take longer.

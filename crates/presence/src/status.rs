@@ -8,8 +8,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    check::stated,
     limits,
-    outcome::{DONE, Outcome, stated},
+    outcome::{DONE, Outcome},
 };
 
 /// How the agent is getting on.

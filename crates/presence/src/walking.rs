@@ -16,8 +16,9 @@ use serde_with::skip_serializing_none;
 use crate::{
     Bearings, Look, Presence, Walk,
     body::point,
+    check::{invalid, known, within},
     limits,
-    outcome::{DONE, Handled, Outcome, invalid, known, within},
+    outcome::{DONE, Handled, Outcome},
 };
 
 /// Metres a second.

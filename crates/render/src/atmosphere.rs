@@ -12,10 +12,10 @@ const DUST_HEIGHT: f32 = 1.2;
 const TOP: f32 = 50.0;
 /// The share of red, green and blue that a kilometre at sea level scatters, or absorbs.
 const AIR: Vec3A = Vec3A::new(0.0058, 0.0135, 0.0331);
-const DUST: f32 = 0.012;
-const OZONE: Vec3A = Vec3A::new(0.0021, 0.0032, 0.000_16);
+const DUST: f32 = 0.008;
+const OZONE: Vec3A = Vec3A::new(0.0034, 0.0052, 0.0002);
 /// Sunlight above the air, set so that noon looks right at an exposure near 1.
-const SUNLIGHT: f32 = 8.0;
+const SUNLIGHT: f32 = 7.5;
 /// Stands in for light that is scattered more than once.
 const RESCATTERED: f32 = 0.05;
 const STEPS: u8 = 12;
@@ -46,7 +46,7 @@ impl Atmosphere {
         let level = direction.with_y(direction.y.abs());
         let sky = self.scattered(level);
         // As an eye does, make up for some of the dark of a low sun.
-        let adapted = 1.0 + 3.5 * (-6.0 * self.sun.y.max(-0.12)).exp();
+        let adapted = 1.0 + 1.2 * (-18.0 * self.sun.y.max(-0.11)).exp();
         let light = if direction.y >= 0.0 {
             sky
         } else {

@@ -37,7 +37,9 @@ export default function garden(api) {
       const burst = (state.burst ?? 0) * Math.exp(-1.5 * dt);
       const phase = ((state.phase ?? 0) + 0.12 * dt * (setting("flow") + 4 * burst)) % 1;
       // The streams trail a little behind a seed that is carried.
-      const aim = (state.aim ?? seed).map((at, axis) => at + (seed[axis] - at) * Math.min(5 * dt, 1));
+      const aim = (state.aim ?? seed).map(
+        (at, axis) => at + (seed[axis] - at) * Math.min(5 * dt, 1),
+      );
       Object.assign(state, { burst, phase, aim });
 
       const width = 0.35 * setting("spread") + 0.6 * burst;

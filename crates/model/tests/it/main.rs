@@ -5,6 +5,7 @@ mod builder;
 mod damage;
 mod glb;
 mod meshes;
+mod panoramas;
 mod samples;
 mod textures;
 

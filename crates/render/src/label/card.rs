@@ -11,7 +11,9 @@ const MARGIN: Vec2 = Vec2::new(0.45, 0.25);
 const LEADER: f32 = 2.0;
 const DOT_RADIUS: f32 = 0.2;
 const CORNER_RADIUS: f32 = 0.35;
-/// The width of an outline, a border and half a leader.
+/// Around floating letters.
+const OUTLINE: f32 = 0.07;
+/// The width of a border, and of half a leader.
 const STROKE: f32 = 0.045;
 
 pub(super) struct Card<'a> {
@@ -45,7 +47,7 @@ impl<'a> Card<'a> {
         });
         let backing = match mount {
             Mount::Flat { .. } => ink.clone(),
-            Mount::Floating { .. } => spread(&ink, width, (STROKE * scale).round() as usize),
+            Mount::Floating { .. } => spread(&ink, width, (OUTLINE * scale).round() as usize),
             Mount::Callout { .. } => self.frame(&mut ink, width, scale),
         };
         let front = color.clamp(Vec3::ZERO, Vec3::ONE).map(color::to_srgb);

@@ -3,8 +3,10 @@
 
 mod cameras;
 mod geometry;
+mod labels;
 mod lights;
 mod materials;
 mod requests;
 mod stage;
 mod styles;
+mod surroundings;

@@ -6,10 +6,11 @@ mod thing;
 mod toys;
 
 use ngram_model::glam::DVec3;
+use ngram_presence::check::{known, parsed, within};
 use ngram_protocol::{
     Action,
     value::{Color, Id},
-    wire::{AnnotationStyle, Failure, FailureCode, Open, Placement, Vector},
+    wire::{AnnotationStyle, Failure, Placement, Vector},
     world::Operation,
 };
 use serde_json::{Map, Value};
@@ -69,20 +70,20 @@ fn thing(action: &Action) -> Result<Option<Thing>, Failure> {
     let white = |color| Ok::<_, Failure>(paint(color)?.unwrap_or(Color::WHITE));
     let (thing, position) = match action {
         Action::SpawnObject { object_id, shape, color, size, position, label, physics } => {
-            let size = within("size", size.unwrap_or(0.15), 0.03, 2.0)?;
+            let size = within("size", size.unwrap_or(0.15), 0.03..=2.0)?;
             let label = label.as_deref().filter(|label| !label.is_empty());
             let (shape, falls) = (known("shape", shape)?, physics.unwrap_or(true));
             (solids::solid(object_id, shape, size, white(color)?, label, falls), position.clone())
         }
         Action::SpawnToy { object_id, toy_type, color, position, impulse } => {
             let Vector { x, y, z } = impulse.unwrap_or_default();
-            let speed = |axis| within("impulse", axis, -20.0, 20.0);
+            let speed = |axis| within("impulse", axis, -20.0..=20.0);
             let velocity = DVec3::new(speed(x)?, speed(y)?, speed(z)?);
             let toy = toys::toy(object_id, known("toy_type", toy_type)?, paint(color)?);
             (Thing { velocity, ..toy }, position.clone())
         }
         Action::SpawnText { object_id, text, position, size, color } => {
-            let size = within("size", size.unwrap_or(1.0), 0.2, 4.0)?;
+            let size = within("size", size.unwrap_or(1.0), 0.2..=4.0)?;
             (Thing::lettering(object_id, text, size, white(color)?), position.clone())
         }
         Action::DrawAnnotation { drawing_id, position, text, color, style } => {
@@ -99,26 +100,5 @@ fn thing(action: &Action) -> Result<Option<Thing>, Failure> {
 }
 
 fn paint(color: &Option<String>) -> Result<Option<Color>, Failure> {
-    let given = color.as_deref().filter(|color| !color.is_empty());
-    given
-        .map(|it| it.parse().map_err(|expected| invalid("color", format!("{expected}."))))
-        .transpose()
-}
-
-fn known<T: Copy>(field: &str, word: &Open<T>) -> Result<T, Failure> {
-    match word {
-        Open::Known(known) => Ok(*known),
-        Open::Other(word) => Err(invalid(field, format!("{word:?} is not a known {field}."))),
-    }
-}
-
-fn within(field: &str, value: f64, least: f64, most: f64) -> Result<f64, Failure> {
-    if (least..=most).contains(&value) {
-        return Ok(value);
-    }
-    Err(invalid(field, format!("Expected a number from {least} to {most}, not {value}.")))
-}
-
-fn invalid(field: &str, reason: String) -> Failure {
-    Failure::new(FailureCode::InvalidArgument, format!("{reason} Nothing changed.")).at(field)
+    color.as_deref().filter(|it| !it.is_empty()).map(|it| parsed("color", it)).transpose()
 }

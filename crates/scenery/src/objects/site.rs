@@ -6,7 +6,7 @@ use std::{
 };
 
 use ngram_model::{Bounds, glam::DVec3};
-use ngram_presence::Bearings;
+use ngram_presence::{Bearings, check::known};
 use ngram_protocol::{
     did_you_mean,
     value::Id,
@@ -15,7 +15,7 @@ use ngram_protocol::{
 };
 use serde_json::{Map, Value, json};
 
-use super::{DRAWN, Plan, SPAWNED, Thing, entity_id, known};
+use super::{DRAWN, Plan, SPAWNED, Thing, entity_id};
 use crate::build::{create, typed, xyz};
 
 /// Left between things, in metres.

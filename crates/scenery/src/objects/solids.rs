@@ -35,14 +35,16 @@ pub(super) fn solid(
         "geometry": {"shape": shape, "size": extents},
         "material": {"color": color, "roughness": 0.45, "metalness": 0.05},
     });
+    let ring = (primitive == Primitive::Torus).then(|| ring(size));
     let Some(label) = label else {
         drawn["physics"] = physics.into();
+        if let Some(ring) = ring.filter(|_| falls) {
+            drawn["physics"]["colliders"] = ring;
+        }
         return Thing::new(name, drawn, room);
     };
-    let colliders = match primitive {
-        Primitive::Torus => ring(size),
-        _ => json!([{"id": "body", "shape": shape, "size": extents}]),
-    };
+    let colliders =
+        ring.unwrap_or_else(|| json!([{"id": "body", "shape": shape, "size": extents}]));
     Thing::group(name, physics, colliders, room).with_part("shape", drawn).with_caption(label)
 }
 

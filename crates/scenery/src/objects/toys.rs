@@ -13,10 +13,10 @@ use crate::build::{sheet, xyz};
 pub(super) fn toy(name: &str, toy: Toy, color: Option<Color>) -> Thing {
     // Metres, sRGB, kilograms, restitution, friction, and the damping of travel and of spin.
     let (size, own, mass, restitution, friction, [drag, spin_drag]) = match toy {
-        Toy::Ball => (0.12, 0xff6b6b, 0.3, 0.68, 0.6, [0.1, 1.0]),
-        Toy::BouncyBall => (0.096, 0x6bff6b, 0.1, 0.9, 0.9, [0.05, 1.0]),
-        Toy::BeachBall => (0.32, 0xffd96b, 0.06, 0.6, 0.5, [1.2, 1.5]),
-        Toy::Marble => (0.06, 0x6bd4ff, 0.15, 0.4, 0.2, [0.05, 0.5]),
+        Toy::Ball => (0.12, 0xe02a26, 0.3, 0.68, 0.6, [0.1, 1.0]),
+        Toy::BouncyBall => (0.096, 0x14c838, 0.1, 0.9, 0.9, [0.05, 1.0]),
+        Toy::BeachBall => (0.32, 0xffb800, 0.06, 0.6, 0.5, [1.2, 1.5]),
+        Toy::Marble => (0.06, 0x35b5f5, 0.15, 0.4, 0.2, [0.05, 0.5]),
         Toy::Dice => (0.084, 0xffffff, 0.2, 0.3, 0.5, [0.1, 0.3]),
     };
     let (color, extents) = (color.unwrap_or(Color::hex(own)), DVec3::splat(size));

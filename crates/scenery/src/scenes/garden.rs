@@ -75,7 +75,7 @@ fn pond(scene: &mut Builder) {
 
 fn lily(scene: &mut Builder, name: &str, color: &str, heart: DVec3) {
     let mut part = |suffix, at: DVec3, entity| {
-        scene.part("bed", &format!("{name}.{suffix}"), at.into(), entity)
+        scene.part("bed", &format!("{name}.{suffix}"), at.into(), entity);
     };
     let stem = shape("cylinder", [0.025, heart.y - WATER, 0.025], &finish("#2c7a3c", 0.7, 0.0));
     part("stem", heart.with_y(heart.y.midpoint(WATER) - 0.03), stem);
