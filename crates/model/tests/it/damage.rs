@@ -56,14 +56,14 @@ fn is_refused_or_measurable(result: Result<Model, LoadError>) -> bool {
 fn each_fault_is_named() {
     assert_refused("own ancestor", |glb| glb.json["nodes"][0]["children"] = json!([0]));
     assert_refused("accessor 9 does not exist", |glb| {
-        glb.primitive()["attributes"]["POSITION"] = json!(9)
+        glb.primitive()["attributes"]["POSITION"] = json!(9);
     });
     assert_refused("past the end", |glb| glb.json["accessors"][0]["count"] = json!(6));
     assert_refused("index 3 is out of range", |glb| {
         glb.primitive()["indices"] = glb.bytes("SCALAR", &[[0], [1], [3]]).into();
     });
     assert_refused("\"mesh.bin\", outside", |glb| {
-        glb.json["buffers"][0]["uri"] = json!("mesh.bin")
+        glb.json["buffers"][0]["uri"] = json!("mesh.bin");
     });
     assert_refused("requires EXT_meshopt_compression,", |glb| {
         glb.json["extensionsRequired"] =
@@ -94,7 +94,7 @@ fn a_small_file_cannot_ask_for_much_memory() {
         glb.texture(&jpeg);
     });
     assert_refused("JSON objects", |glb| {
-        glb.json["nodes"] = json!(vec![[0; 0]; limits::JSON_CONTAINERS])
+        glb.json["nodes"] = json!(vec![[0; 0]; limits::JSON_CONTAINERS]);
     });
     let huge = Model::from_glb(&vec![0; limits::FILE_BYTES + 1]);
     assert!(matches!(huge, Err(LoadError::TooLarge { what: "bytes", .. })));

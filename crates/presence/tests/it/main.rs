@@ -1,6 +1,5 @@
 //! Actions as they come off the wire, and what a viewer and the agent then learn.
-
-#![cfg(test)]
+#![allow(clippy::unwrap_used)]
 
 mod properties;
 mod showing;

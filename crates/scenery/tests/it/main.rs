@@ -1,6 +1,5 @@
 //! Plans applied to a real world, then simulated and pictured.
-
-#![cfg(test)]
+#![allow(clippy::unwrap_used)]
 
 mod bench;
 mod environment;
