@@ -3,7 +3,7 @@
 use std::{
     ops::ControlFlow,
     pin::{Pin, pin},
-    sync::atomic::{AtomicU8, Ordering},
+    sync::atomic::{AtomicU8, AtomicUsize, Ordering},
     time::Duration,
 };
 
@@ -14,6 +14,7 @@ use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
 use tokio::{
     io::{self, AsyncRead, AsyncWrite, AsyncWriteExt},
+    task::yield_now,
     time::{Instant, MissedTickBehavior, interval_at, timeout},
 };
 use tokio_tungstenite::{
@@ -166,7 +167,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Socket<S> {
     pub(crate) async fn new(io: S, role: Role, frame_bytes: usize, keepalive: Duration) -> Self {
         let config = WebSocketConfig::default()
             // Each socket holds this much for life, and the default is 128 KiB.
-            .read_buffer_size(4096)
+            .read_buffer_size(2048)
             .write_buffer_size(16 * 1024)
             .max_frame_size(Some(frame_bytes))
             .max_message_size(Some(frame_bytes));
@@ -183,11 +184,12 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Socket<S> {
         outgoing: Pin<&mut impl Stream<Item = String>>,
     ) -> Ending {
         let (sink, mut incoming) = (&mut self.stream).split();
-        let unanswered = AtomicU8::new(0);
+        let traffic = Traffic::default();
         let read = pin!(async {
             loop {
                 let message = incoming.next().await.ok_or(Ending::Gone)??;
-                unanswered.store(0, Ordering::Relaxed);
+                traffic.unanswered.store(0, Ordering::Relaxed);
+                traffic.heard.fetch_add(1, Ordering::Relaxed);
                 match message {
                     Message::Text(text) if listener.text(&text).await.is_break() => return Ok(()),
                     Message::Binary(_) => listener.binary().await,
@@ -197,7 +199,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Socket<S> {
         });
         let ended = tokio::select! {
             ended = read => ended,
-            ended = write(sink, outgoing, self.keepalive, &unanswered) => ended,
+            ended = write(sink, outgoing, self.keepalive, &traffic) => ended,
             () = self.closing.cancelled() => Err(Ending::Stopping),
         };
         ended.err().unwrap_or(Ending::Over)
@@ -218,12 +220,21 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Socket<S> {
     }
 }
 
+/// What a socket's reading half tells its writing half.
+#[derive(Default)]
+struct Traffic {
+    /// Pings sent since the last message came.
+    unanswered: AtomicU8,
+    /// Messages that came since the last write.
+    heard: AtomicUsize,
+}
+
 /// Writes whatever is ready and flushes once for all of it. Pings every `keepalive`.
 async fn write(
     mut sink: impl Sink<Message, Error = Error> + Unpin,
     mut outgoing: Pin<&mut impl Stream<Item = String>>,
     keepalive: Duration,
-    unanswered: &AtomicU8,
+    Traffic { unanswered, heard }: &Traffic,
 ) -> Result<(), Ending> {
     let keepalive = keepalive.clamp(Duration::from_millis(1), Duration::from_secs(3600));
     let patience = keepalive * STRIKES.into();
@@ -237,6 +248,10 @@ async fn write(
                 _ => Message::Ping(Bytes::new()),
             },
         });
+        // Several receipts woke several callers. Let them all queue their next action first.
+        if heard.swap(0, Ordering::Relaxed) > 1 {
+            yield_now().await;
+        }
         while let Some(message) = next {
             timeout(patience, sink.feed(message)).await.or(Err(Ending::Stalled))??;
             next = match outgoing.next().now_or_never() {
