@@ -27,8 +27,11 @@ struct Options {
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
     /// A Python that has the baselines' packages.
-    #[arg(long, hide = true)]
+    #[arg(long, hide = true, default_value = "python3")]
     python: PathBuf,
+    /// Be our side of one round of `relay`, and print its times as JSON.
+    #[arg(long, hide = true)]
+    relay_calls: bool,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -64,6 +67,10 @@ fn median(mut samples: Vec<f64>) -> f64 {
 fn main() -> Result<()> {
     let options = Options::parse();
     ensure!(cfg!(target_os = "linux"), "the benchmarks read /proc, so they need Linux");
+    if options.relay_calls {
+        println!("{}", serde_json::json!(relay::calls()?));
+        return Ok(());
+    }
     let names = if options.names.is_empty() { Name::value_variants() } else { &options.names };
     let mut rows = Vec::new();
     for name in names {

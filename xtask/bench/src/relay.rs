@@ -3,9 +3,10 @@
 //! Both sides talk to the same surface program. The counts match `baselines/relay/agent.py`.
 
 use std::{
-    fs, future,
+    env, fs, future,
+    path::Path,
     process::Command,
-    thread::sleep,
+    thread::{available_parallelism, sleep},
     time::{Duration, Instant},
 };
 
@@ -14,7 +15,7 @@ use ngram_spatial::{
     Instance, Spatial, Toolbox,
     gateway::{Access, Gateway, Server},
 };
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::{runtime::Runtime, task::JoinSet};
 
@@ -30,9 +31,9 @@ const LANES: usize = 64;
 const CALLS_PER_LANE: usize = 500;
 const IDLE_SURFACES: usize = 10_000;
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Calls {
+pub(crate) struct Calls {
     /// The median round trip of calls made one after another.
     in_turn_us: f64,
     /// The time for all the lanes, divided by their calls.
@@ -40,27 +41,37 @@ struct Calls {
 }
 
 pub(crate) fn measure(options: &Options) -> Result<Vec<Row>> {
-    let agent = || {
-        let mut command = Command::new(&options.python);
-        command.arg(baseline("relay/agent.py"));
-        command
+    let (agent, this) = (baseline("relay/agent.py"), env::current_exe()?);
+    let on = |cores: &str| -> Result<[f64; 4]> {
+        let taskset = |program: &Path| {
+            let mut command = Command::new("taskset");
+            command.args(["--cpu-list", cores]).arg(program);
+            command
+        };
+        options.medians(|| {
+            let theirs: Calls = report(taskset(&options.python).arg(&agent).arg("calls"))?;
+            let ours: Calls = report(taskset(&this).arg("--relay-calls"))?;
+            Ok([theirs.in_turn_us, ours.in_turn_us, theirs.at_once_us, ours.at_once_us])
+        })
     };
-    let [their_trip, our_trip, their_share, our_share] = options.medians(|| {
-        let (theirs, ours): (Calls, _) = (report(agent().arg("calls"))?, calls()?);
-        Ok([theirs.in_turn_us, ours.in_turn_us, theirs.at_once_us, ours.at_once_us])
-    })?;
-    let their_memory = report(agent().args(["idle", &IDLE_SURFACES.to_string()]))?;
+    // Waking another core can take longer than a call does, so both cases are shown.
+    let (all, one) = (on(&format!("0-{}", available_parallelism()?.get() - 1))?, on("0")?);
+    let idle = ["idle", &IDLE_SURFACES.to_string()];
+    let their_memory = report(Command::new(&options.python).arg(&agent).args(idle))?;
 
     let row =
         |work, unit, baseline, ours, goal| Row { work, unit, baseline: Some(baseline), ours, goal };
     Ok(vec![
-        row("Call to receipt", "µs", their_trip, our_trip, Goal::Faster(3.0)),
-        row("Time a call, 64 in flight", "µs", their_share, our_share, Goal::Faster(3.0)),
+        row("Call to receipt", "µs", all[0], all[1], Goal::Faster(3.0)),
+        row("Call to receipt, on one core", "µs", one[0], one[1], Goal::Faster(3.0)),
+        row("Time a call, 64 in flight", "µs", all[2], all[3], Goal::Faster(3.0)),
+        row("Time a call, 64 in flight, on one core", "µs", one[2], one[3], Goal::Faster(3.0)),
         row("10,000 idle surfaces", "MiB", their_memory, idle_mib()?, Goal::AtMost(120.0)),
     ])
 }
 
-fn calls() -> Result<Calls> {
+/// Our side. Like the baseline, it has a process of its own.
+pub(crate) fn calls() -> Result<Calls> {
     let (folder, runtime) = (tempfile::tempdir()?, Runtime::new()?);
     let _inside = runtime.enter();
     let spatial = Spatial::builder().data_dir(&folder).without_stage().build()?;

@@ -37,7 +37,7 @@ impl fmt::Display for Row {
         };
         let figure = |value: f64| format!("{value:.*} {unit}", if value < 10.0 { 2 } else { 0 });
         let baseline = baseline.map(figure).unwrap_or_default();
-        let ratio = ratio.map(|ratio| format!("{ratio:.1}×")).unwrap_or_default();
+        let ratio = ratio.map(|ratio| format!("{ratio:.2}×")).unwrap_or_default();
         let met = if met { "yes" } else { "no" };
         write!(f, "| {work} | {baseline} | {} | {ratio} | {goal} | {met} |", figure(ours))
     }
