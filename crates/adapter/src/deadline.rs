@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ngram_protocol::{Action, environment, figment::Command::*, wire::WorldRequest};
+use ngram_protocol::{Action, environment, figment::Command::*, wire::WorldRequest, world};
 
 /// How long to wait for the first receipt of `action` before its fate counts as unknown.
 pub fn deadline(action: &Action) -> Duration {
@@ -12,6 +12,13 @@ pub fn deadline(action: &Action) -> Duration {
             WorldRequest::Figment(Publish(_) | Export(_) | Import(_) | Place(_))
             | WorldRequest::Environment(environment::Command::Configure(_)),
         ) => 120,
+        Action::World(WorldRequest::World(command)) => match command {
+            world::Command::Events(query) => 8 + query.wait.map_or(0, |it| it.get().ceil() as u64),
+            world::Command::Program(_)
+            | world::Command::Import(_)
+            | world::Command::Load { .. } => 45,
+            _ => 8,
+        },
         _ => 8,
     })
 }

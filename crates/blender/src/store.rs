@@ -294,6 +294,9 @@ impl Project {
         let (path, what) = match artifact {
             Artifact::Preview(n) => (Some(self.revision(n).join(PREVIEW)), format!("revision {n}")),
             Artifact::Blend(n) => (Some(self.blend(n)), format!("revision {n}")),
+            feed @ Artifact::Feed(_) => {
+                (Some(self.folder.join(feed.to_string())), feed.to_string())
+            }
             Artifact::Render(id) => {
                 let folder = Uuid::try_parse(&id).ok().map(|id| id.simple().to_string());
                 let path = folder.map(|name| self.folder.join(RENDERS).join(name).join(PICTURE));

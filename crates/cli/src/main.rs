@@ -28,6 +28,7 @@ use tracing_subscriber::filter::LevelFilter;
 use args::{Command, Offer};
 
 fn main() -> ExitCode {
+    ngram_spatial::init_programs();
     let command = Command::parse();
     tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(LevelFilter::WARN).init();
     let outcome = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {

@@ -90,14 +90,17 @@ pub(crate) async fn serve(
             [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")];
         return Ok((INERT, json, answer).into_response());
     };
+    let changes = matches!(file, Artifact::Feed(_));
+    let caching = if changes { "no-store" } else { "private, max-age=31536000, immutable" };
     let (kind, name) = match file {
         Artifact::Preview(revision) => ("model/gltf-binary", format!("{revision}.glb")),
         Artifact::Blend(revision) => ("application/octet-stream", format!("{revision}.blend")),
+        Artifact::Feed(name) => ("application/json", format!("{name}.json")),
         Artifact::Render(id) => ("image/jpeg", format!("{id}.jpg")),
     };
     let headers = [
         (header::CONTENT_TYPE, kind),
-        (header::CACHE_CONTROL, "private, max-age=31536000, immutable"),
+        (header::CACHE_CONTROL, caching),
         (header::CONTENT_DISPOSITION, &format!("attachment; filename=\"{project}-{name}\"")),
     ];
     Ok((INERT, headers, answer).into_response())

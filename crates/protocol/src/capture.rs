@@ -133,6 +133,10 @@ pub struct Capture {
     pub style: Style,
     /// Whether everything but the target was hidden.
     pub isolated: bool,
+    /// Pixels on each image's longer side.
+    pub size: Option<u32>,
+    /// The size in metres of what was framed, along the world's axes.
+    pub dimensions: Option<[f64; 3]>,
     /// One for each image.
     pub cameras: Vec<CameraPose>,
     /// In the order of `views`.

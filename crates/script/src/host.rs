@@ -39,7 +39,10 @@ pub(crate) fn serve_if_worker() {
 #[derive(Debug, thiserror::Error)]
 pub enum HostError {
     /// [`init`] was not called.
-    #[error("programs cannot run: add `ngram_script::init();` as the first line of `main`")]
+    #[error(
+        "programs cannot run: add `ngram_spatial::init_programs();` or `ngram_script::init();` as \
+        the first line of `main`"
+    )]
     NotInitialised,
     /// The system does not say where this executable is.
     #[error("programs cannot run: this executable cannot be found ({0})")]

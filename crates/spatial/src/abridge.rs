@@ -5,7 +5,7 @@ use std::{fs, io, path::Path};
 use ngram_protocol::limits::RESULT_BYTES;
 use ngram_session::fresh_id;
 use ngram_tools::ToolResult;
-use ngram_workspace::Workspace;
+use ngram_workspace::{URL_PREFIX, Workspace};
 use serde_json::{Value, json};
 
 /// The folder of the workspace that holds long results, whole.
@@ -29,9 +29,10 @@ pub(crate) async fn fit(mut outcome: ToolResult, workspace: &Workspace) -> ToolR
     let (bytes, folder) = (whole.len(), workspace.root().join(FOLDER));
     let name = format!("{}.json", fresh_id());
     let path = folder.join(&name);
+    let file = format!("{URL_PREFIX}{FOLDER}/{name}");
     let saved = tokio::task::spawn_blocking(move || save(&folder, &name, &whole)).await;
     let note = match saved.map_err(io::Error::from).flatten() {
-        Ok(()) => json!({"bytes": bytes, "whole": path.to_string_lossy()}),
+        Ok(()) => json!({"bytes": bytes, "whole": path.to_string_lossy(), "file": file}),
         Err(error) => json!({"bytes": bytes, "notSaved": error.to_string()}),
     };
 

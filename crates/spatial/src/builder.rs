@@ -22,6 +22,8 @@ pub struct Builder {
     pub(crate) workspace: Option<PathBuf>,
     pub(crate) allowed_hosts: Vec<String>,
     without_stage: bool,
+    #[cfg(feature = "stage")]
+    stage: ngram_stage::Options,
     #[cfg(feature = "blender")]
     host: Option<Arc<dyn ExecutionHost>>,
 }
@@ -49,6 +51,13 @@ impl Builder {
     /// Leaves out the built-in surface, so that actions go only to surfaces that connect.
     pub fn without_stage(mut self) -> Self {
         self.without_stage = true;
+        self
+    }
+
+    /// Runs programs on `host`, instead of on this executable. Tests need that, having no `main`.
+    #[cfg(feature = "stage")]
+    pub fn programs(mut self, host: ngram_stage::script::Host) -> Self {
+        self.stage = self.stage.programs(host);
         self
     }
 
@@ -82,13 +91,13 @@ impl Builder {
             folder,
         };
         #[cfg(feature = "stage")]
-        let parts = if self.without_stage { parts } else { with_stage(parts)? };
+        let parts = if self.without_stage { parts } else { with_stage(parts, self.stage)? };
         Ok(Spatial(Arc::new(parts)))
     }
 }
 
 #[cfg(feature = "stage")]
-fn with_stage(parts: Parts) -> Result<Parts, Error> {
+fn with_stage(parts: Parts, options: ngram_stage::Options) -> Result<Parts, Error> {
     let sources = ngram_stage::Sources::default().workspace(parts.workspace.clone());
     #[cfg(feature = "blender")]
     let sources = sources.route("/api/shells/", parts.studio.files());
@@ -96,6 +105,6 @@ fn with_stage(parts: Parts) -> Result<Parts, Error> {
     let sources =
         sources.web(ngram_stage::Web::allowing(&parts.allowed_hosts).map_err(Error::Host)?);
 
-    let stage = ngram_stage::Stage::open(&parts.folder.path().join("stage"), Arc::new(sources))?;
+    let stage = options.open(&parts.folder.path().join("stage"), Arc::new(sources))?;
     Ok(Parts { stage: Some(parts.router.connect(crate::STAGE.into(), Arc::new(stage))), ..parts })
 }

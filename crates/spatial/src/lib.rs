@@ -24,6 +24,11 @@
 //! - Dropping a call's future cancels it.
 //! - One process at a time owns a data folder.
 //!
+//! # Programs
+//!
+//! A world's JavaScript runs in copies of your executable, so that it can always be stopped. To allow
+//! that, make `ngram_spatial::init_programs();` the first line of `main`. All else works without it.
+//!
 //! # Features
 //!
 //! All are on by default. With none, the tools act on surfaces that you connect to the
@@ -31,7 +36,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `stage` | The built-in surface: a stored world and a renderer |
+//! | `stage` | The built-in surface: a stored world with physics and programs, and a renderer |
 //! | `web` | Models from http(s) addresses |
 //! | `blender` | `ar_blender` |
 //! | `gateway` | Outside surfaces and the Entity bridge |
@@ -60,6 +65,8 @@ pub use ngram_gateway as gateway;
 pub use ngram_mcp as mcp;
 pub use ngram_protocol as protocol;
 pub use ngram_session as session;
+#[cfg(feature = "stage")]
+pub use ngram_stage::script::{self, init as init_programs};
 pub use ngram_tools::{self as tools, Caller, ToolResult, Toolbox};
 pub use ngram_workspace::Workspace;
 

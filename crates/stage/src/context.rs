@@ -2,12 +2,13 @@
 
 use ngram_model::glam::Vec3;
 use ngram_protocol::wire::{
-    AgentContext, Capabilities, Creations, Quaternion, SceneContext, SpatialContext,
+    AgentContext, Capabilities, Creations, Proximity, Quaternion, SceneContext, SpatialContext,
     SurfaceContext, UserContext, Vector, Vision,
 };
+use ngram_protocol::world::PROTOCOL;
 use ngram_render::{Camera, Projection};
 
-use crate::shared::now;
+use crate::shared::{State, now};
 
 /// The user's eye: a little back from the origin, and looking slightly down at it.
 pub(crate) fn user_camera() -> Camera {
@@ -20,7 +21,31 @@ pub(crate) fn widen<const N: usize>(numbers: [f32; N]) -> [f64; N] {
     numbers.map(|number| (f64::from(number) * 1e5).round() / 1e5 + 0.0)
 }
 
-pub(crate) fn spatial_context(world: Creations) -> SpatialContext {
+/// How a stage stood after a turn.
+#[derive(Debug, Clone)]
+pub(crate) struct Summary {
+    world: Creations,
+    agent: AgentContext,
+    proximity: Proximity,
+}
+
+impl Summary {
+    pub(crate) fn of(State { world, presence, .. }: &State) -> Self {
+        let (revision, count, paused) =
+            (world.revision(), world.entity_count() as u64, world.is_paused());
+        Self {
+            world: Creations { protocol: PROTOCOL.into(), revision, count, paused },
+            agent: presence.agent_context(),
+            proximity: presence.proximity(),
+        }
+    }
+
+    pub(crate) fn context(self) -> SpatialContext {
+        spatial_context(self)
+    }
+}
+
+fn spatial_context(Summary { world, agent, proximity }: Summary) -> SpatialContext {
     let Camera { position, rotation, .. } = user_camera();
     let vector = |vector: Vec3| {
         let [x, y, z] = widen(vector.to_array());
@@ -48,7 +73,8 @@ pub(crate) fn spatial_context(world: Creations) -> SpatialContext {
             gaze_direction: vector(rotation * Vec3::NEG_Z),
             ..UserContext::default()
         }),
-        agent: Some(AgentContext::default()),
+        agent: Some(agent),
+        proximity: Some(proximity),
         scene: Some(SceneContext {
             object_count: world.count,
             vision: Some(vision),

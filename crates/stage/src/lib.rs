@@ -1,11 +1,12 @@
-//! The built-in surface: a world on disk, the files that it shows, and pictures of it.
+//! The built-in surface: a living world on disk, the files that it shows, and pictures of it.
 //!
 //! Invariants:
 //! - An edit is on disk before it is acknowledged. One that cannot be stored is taken back.
+//!   Motion and the state of programs are stored once a second, and on closing.
 //! - One [`Stage`] holds a folder, until it is dropped. A store that cannot be read is not written.
-//! - Nothing runs while nothing is asked. Opening starts no thread and needs no runtime.
+//! - Nothing runs while nothing moves. Opening starts no thread and needs no runtime.
 //! - Async threads never wait for the disk, a decoder or the renderer, and edits never wait for a
-//!   load or a capture.
+//!   load, a collider, a program or a capture.
 //! - Every byte from outside comes through the [`AssetSource`] that the stage was given.
 //!
 //! ```
@@ -28,14 +29,26 @@
 //! ```
 
 mod capture;
+mod clock;
 mod commands;
 mod context;
+mod fetcher;
+mod hands;
 mod loader;
+mod options;
+mod runner;
+mod shaper;
 mod shared;
+mod sky;
 mod source;
 mod stage;
 mod store;
+mod task;
 
+pub use hands::Grip;
+pub use ngram_script as script;
+pub use ngram_world::Pose;
+pub use options::Options;
 #[cfg(feature = "web")]
 pub use source::Web;
 pub use source::{AssetSource, FetchError, Sources};

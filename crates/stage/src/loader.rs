@@ -1,95 +1,60 @@
-//! Fetches and decodes the files that a world waits for.
+//! Loads the files that a world waits for.
 
 use std::{
     collections::{HashMap, HashSet},
-    sync::{Arc, Weak},
+    sync::Arc,
 };
 
 use ngram_model::{Model, limits::FILE_BYTES};
 use ngram_protocol::world::AssetFormat;
 use ngram_world::{File, World};
-use tokio::{sync::Semaphore, time::Instant};
-use tokio_util::task::AbortOnDropHandle;
+use tokio::time::Instant;
 
 use crate::{
-    AssetSource,
+    fetcher::Age,
     shared::{Shared, now},
+    task::Task,
 };
 
-/// Files in memory at once, from this machine and from others. They are counted apart so that a
-/// slow server cannot hold up a Blender preview.
-const LOCAL_LOADS: usize = 2;
-const REMOTE_LOADS: usize = 4;
-
+#[derive(Default)]
 pub(crate) struct Loader {
-    shared: Weak<Shared>,
-    source: Arc<dyn AssetSource>,
-    local: Arc<Semaphore>,
-    remote: Arc<Semaphore>,
-    running: HashMap<File, Load>,
-}
-
-struct Load {
-    started: Instant,
-    task: AbortOnDropHandle<()>,
+    running: HashMap<File, Task>,
+    /// Those that must not come from the stage's own copy, in the loads that start next.
+    renewed: HashSet<File>,
 }
 
 impl Loader {
-    pub(crate) fn new(shared: Weak<Shared>, source: Arc<dyn AssetSource>) -> Self {
-        let [local, remote] = [LOCAL_LOADS, REMOTE_LOADS].map(|count| Semaphore::new(count).into());
-        Self { shared, source, local, remote, running: HashMap::new() }
-    }
-
     /// Starts a load for each file that `world` waits for, and abandons the others.
-    pub(crate) fn follow(&mut self, world: &World) {
+    pub(crate) fn follow(&mut self, world: &World, shared: &Arc<Shared>) {
         let awaited: HashSet<_> = world.awaited_files().map(|(_, file)| file).collect();
-        // A task ends without reporting if its runtime does.
-        self.running.retain(|file, load| awaited.contains(file) && !load.task.is_finished());
+        self.running.retain(|file, task| awaited.contains(file) && task.is_running());
         for (_, file) in world.awaited_files() {
             if !self.running.contains_key(file) {
-                self.running.insert(file.clone(), self.start(file.clone()));
+                let age = if self.renewed.contains(file) { Age::Fresh } else { Age::Any };
+                self.running
+                    .insert(file.clone(), Task::spawn(load(shared.clone(), file.clone(), age)));
             }
         }
+        self.renewed.clear();
     }
 
-    /// Abandons a load, so that it starts afresh if the file is still awaited.
-    pub(crate) fn abandon(&mut self, file: &File) {
-        self.running.remove(file);
+    /// Has a file that is awaited be fetched afresh.
+    pub(crate) fn renew(&mut self, file: File) {
+        self.running.remove(&file);
+        self.renewed.insert(file);
     }
 
     /// When the newest load began, if any is running.
     pub(crate) fn newest(&self) -> Option<Instant> {
-        self.running.values().map(|load| load.started).max()
-    }
-
-    fn start(&self, file: File) -> Load {
-        let (shared, source) = (self.shared.clone(), self.source.clone());
-        let slots = if file.url.starts_with('/') { &self.local } else { &self.remote }.clone();
-        let task = tokio::spawn(async move {
-            let outcome = load(&*source, &file, slots).await.map_err(|error| error.to_string());
-            if let Some(shared) = shared.upgrade() {
-                shared.turn(move |state, _| state.world.finish_load(&file, outcome, now())).await;
-            }
-        });
-        Load { started: Instant::now(), task: AbortOnDropHandle::new(task) }
+        self.running.values().map(|task| task.started).max()
     }
 }
 
-async fn load(
-    source: &dyn AssetSource,
-    file: &File,
-    slots: Arc<Semaphore>,
-) -> Result<Arc<Model>, Box<dyn std::error::Error + Send + Sync>> {
-    let slot = slots.acquire_owned().await?;
-    let bytes = source.fetch(&file.url, FILE_BYTES as u64).await?;
+async fn load(shared: Arc<Shared>, file: File, age: Age) {
     let decode = match file.format {
         AssetFormat::Glb => Model::from_glb,
         AssetFormat::Image => Model::from_picture,
     };
-    let model = tokio::task::spawn_blocking(move || {
-        // A decoder cannot be stopped, so it keeps the slot even if the load is abandoned.
-        let _slot = slot;
-        decode(&bytes)
-    });
-    Ok(Arc::new(model.await??))
+    let outcome = shared.fetcher.load(&file.url, FILE_BYTES, age, decode).await.map(Arc::new);
+    shared.turn(move |state| state.world.finish_load(&file, outcome, now())).await;
 }

@@ -6,80 +6,130 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use ngram_protocol::{
-    wire::{Creations, Failure, Millis},
-    world::PROTOCOL,
-};
-use ngram_world::{Draft, EditReceipt, World};
+use ngram_presence::{Performed, Presence};
+use ngram_protocol::wire::Millis;
+use ngram_world::{Actor, EventKind, World};
 use tokio::{
     sync::{Mutex, watch},
     time::{Instant, timeout_at},
 };
 
-use crate::{AssetSource, loader::Loader, store::Store};
+use crate::{
+    Options, clock::Clock, context::Summary, fetcher::Fetcher, loader::Loader, runner::Runner,
+    shaper::Shaper, sky::Sky, store::Store,
+};
 
 pub(crate) struct State {
     pub(crate) world: World,
+    pub(crate) presence: Presence,
+    pub(crate) store: Store,
     pub(crate) loader: Loader,
+    pub(crate) shaper: Shaper,
+    pub(crate) runner: Runner,
+    pub(crate) sky: Sky,
+    pub(crate) clock: Clock,
+}
+
+impl State {
+    /// Starts whatever work the world waits for, and ends whatever it no longer does.
+    fn follow(&mut self, shared: &Arc<Shared>) {
+        if self.store.is_closed() {
+            return;
+        }
+        for Performed { task_id, target, position } in self.presence.take_events() {
+            let event = match position {
+                Some(position) => EventKind::PerformCompleted { task_id, position },
+                None => EventKind::PerformCancelled { task_id },
+            };
+            self.world.announce(now(), Actor::Avatar, Some(target), event);
+        }
+        self.loader.follow(&self.world, shared);
+        self.shaper.follow(&self.world, shared);
+        self.runner.follow(&mut self.world, shared);
+        self.sky.follow(&self.world, shared);
+        if self.clock.follow(self.world.is_active() || !self.presence.is_at_rest(), shared) {
+            self.checkpoint();
+        }
+    }
+
+    /// Stores what has moved. After a failure that is kept for the next try, and `observe` tells.
+    pub(crate) fn checkpoint(&mut self) {
+        _ = self.store.commit(self.world.draft_checkpoint());
+    }
 }
 
 pub(crate) struct Shared {
     /// Callers queue here, in order, and leave the queue when they are dropped.
-    state: Arc<Mutex<State>>,
-    /// Apart from the state, so that a stage can close it without waiting its turn.
-    store: parking_lot::Mutex<Store>,
+    queue: Arc<Mutex<()>>,
+    /// Locked by whoever is at the head of the queue, and by a stage that is closing.
+    state: parking_lot::Mutex<State>,
     /// Sent after every turn.
-    summary: watch::Sender<Creations>,
+    summary: watch::Sender<Summary>,
+    pub(crate) fetcher: Fetcher,
+    pub(crate) options: Options,
 }
 
 impl Shared {
-    pub(crate) fn new(store: Store, world: World, assets: Arc<dyn AssetSource>) -> Arc<Self> {
-        Arc::new_cyclic(|shared| Self {
-            summary: watch::Sender::new(summarize(&world)),
-            store: store.into(),
-            state: Arc::new(State { world, loader: Loader::new(shared.clone(), assets) }.into()),
-        })
+    pub(crate) fn new(store: Store, world: World, fetcher: Fetcher, options: Options) -> Arc<Self> {
+        let state = State {
+            world,
+            store,
+            presence: Presence::default(),
+            loader: Loader::default(),
+            shaper: Shaper::default(),
+            runner: Runner::default(),
+            sky: Sky::default(),
+            clock: Clock::default(),
+        };
+        let summary = watch::Sender::new(Summary::of(&state));
+        Arc::new(Self { queue: Arc::default(), state: state.into(), summary, fetcher, options })
     }
 
     /// Waits for a turn with the state, and takes it on a thread that may block. Once begun, a
     /// turn runs to its end even if this future is dropped, so no edit is left half done.
     pub(crate) async fn turn<T: Send + 'static>(
         self: &Arc<Self>,
-        work: impl FnOnce(&mut State, &Self) -> T + Send + 'static,
+        work: impl FnOnce(&mut State) -> T + Send + 'static,
     ) -> T {
-        let (shared, mut state) = (self.clone(), self.state.clone().lock_owned().await);
+        let (shared, place) = (self.clone(), self.queue.clone().lock_owned().await);
         blocking(move || {
-            let outcome = work(&mut state, &shared);
-            let State { world, loader } = &mut *state;
-            loader.follow(world);
-            shared.summary.send_replace(summarize(world));
+            let (_place, mut state) = (place, shared.state.lock());
+            let outcome = work(&mut state);
+            state.follow(&shared);
+            shared.summary.send_replace(Summary::of(&state));
             outcome
         })
         .await
     }
 
-    /// Stores a draft and commits it, or takes it back.
-    pub(crate) fn commit(&self, draft: Draft) -> Result<EditReceipt, Failure> {
-        match self.store.lock().write(draft.edit()) {
-            Ok(()) => Ok(draft.commit(now())),
-            Err(failure) => Err(draft.abandon(failure)),
-        }
-    }
-
     /// Waits for loads, each until it has run for `patience`, and for no longer than that in all.
     /// So a download that stalls holds up a few calls, and not every call after them.
-    pub(crate) async fn await_fresh_loads(&self, patience: Duration) {
+    pub(crate) async fn await_fresh_loads(self: &Arc<Self>, patience: Duration) {
         let latest = Instant::now() + patience;
-        self.wait(|state| Some(latest.min(state.loader.newest()? + patience))).await;
+        let newest = |state: &State| {
+            state.loader.newest().max(state.sky.loading_since()).max(state.shaper.busy_since())
+        };
+        self.wait(|state| Some(latest.min(newest(state)? + patience))).await;
+    }
+
+    /// Waits while `is_busy`, which is asked after every turn, but for no longer than `patience`.
+    pub(crate) async fn wait_while(
+        self: &Arc<Self>,
+        patience: Duration,
+        is_busy: impl Fn(&State) -> bool,
+    ) {
+        let deadline = Instant::now() + patience;
+        self.wait(|state| is_busy(state).then_some(deadline)).await;
     }
 
     /// Waits until `deadline`, which is asked after every turn, has passed or is `None`.
-    pub(crate) async fn wait(&self, deadline: impl Fn(&State) -> Option<Instant>) {
+    async fn wait(self: &Arc<Self>, deadline: impl Fn(&State) -> Option<Instant>) {
         let mut turns = self.summary.subscribe();
         loop {
             let deadline = {
-                let state = &mut *self.state.lock().await;
-                state.loader.follow(&state.world);
+                let _place = self.queue.lock().await;
+                let state = &mut *self.state.lock();
+                state.follow(self);
                 deadline(state)
             };
             match deadline.filter(|deadline| *deadline > Instant::now()) {
@@ -89,20 +139,20 @@ impl Shared {
         }
     }
 
-    /// How the world stood after the last turn. Never waits for one.
-    pub(crate) fn summary(&self) -> Creations {
+    /// How things stood after the last turn. Never waits for one.
+    pub(crate) fn summary(&self) -> Summary {
         self.summary.borrow().clone()
     }
 
-    /// Frees the folder, once any write that has begun is done.
+    /// Once any turn that has begun is done: stores what has moved, ends all work and frees the
+    /// folder.
     pub(crate) fn close(&self) {
-        self.store.lock().close();
+        let state = &mut *self.state.lock();
+        state.checkpoint();
+        state.store.close();
+        let State { loader, shaper, runner, sky, clock, .. } = state;
+        (*loader, *shaper, *runner, *sky, *clock) = Default::default();
     }
-}
-
-fn summarize(world: &World) -> Creations {
-    let (revision, count) = (world.revision(), world.entity_count() as u64);
-    Creations { protocol: PROTOCOL.into(), revision, count, paused: false }
 }
 
 pub(crate) fn now() -> Millis {

@@ -5,26 +5,23 @@ use std::{path::Path, sync::Arc};
 use async_trait::async_trait;
 use ngram_protocol::{
     Action, Envelope, Receipt,
+    environment::Preset,
     wire::{Failure, WorldRequest},
 };
 use ngram_session::{Description, LinkLost, Surface};
-use serde_json::{Value, json};
+use ngram_world::World;
+use serde_json::json;
 
 use crate::{
-    AssetSource, OpenError,
-    capture::Photographer,
-    commands::{self, TOOLS},
-    context::spatial_context,
-    shared::Shared,
-    store::Store,
+    AssetSource, OpenError, Options, capture::Photographer, clock, commands, shared::Shared, sky,
 };
 
-/// A stored world that an agent can edit and picture, with no browser and no GPU.
+/// A stored, living world that an agent can edit and picture, with no browser and no GPU.
 ///
-/// Actions need a Tokio runtime with its timer. Dropping the stage abandons its loads and frees
-/// its folder.
+/// Actions need a Tokio runtime with its timer. Dropping the stage stores what has moved, ends its
+/// programs and loads, and frees its folder.
 pub struct Stage {
-    shared: Arc<Shared>,
+    pub(crate) shared: Arc<Shared>,
     photographer: Photographer,
 }
 
@@ -32,41 +29,66 @@ impl Stage {
     /// The slug of its shell, which names its Blender previews: `blender.stage.<project>`.
     pub const SHELL: &str = "stage";
 
-    /// Opens the world in `folder`, or an empty one if there is none. Blocks while it reads.
-    /// Assets begin to load with the first action.
+    /// Opens the world in `folder` with the default [`Options`]. Its files begin to load, and what
+    /// was running resumes, with the first call.
     pub fn open(folder: &Path, assets: Arc<dyn AssetSource>) -> Result<Self, OpenError> {
-        let (store, world) = Store::open(folder)?;
-        Ok(Self { shared: Shared::new(store, world, assets), photographer: Photographer::new() })
+        Options::default().open(folder, assets)
     }
 
-    async fn carry_out(&self, action: Action) -> Result<Value, Failure> {
+    pub(crate) fn new(shared: Arc<Shared>) -> Self {
+        Self { shared, photographer: Photographer::new() }
+    }
+
+    /// Lets `ticks` sixtieths of a second pass, as fast as they can. Each waits for the colliders and
+    /// programs that it needs.
+    pub async fn advance(&self, ticks: u32) {
+        clock::advance(&self.shared, ticks).await;
+    }
+
+    /// Looks at the world between two ticks. It stands still meanwhile, so be quick.
+    pub async fn read<T: Send + 'static>(
+        &self,
+        look: impl FnOnce(&World) -> T + Send + 'static,
+    ) -> T {
+        self.shared.turn(|state| look(&state.world)).await
+    }
+
+    async fn carry_out(&self, action: Action) -> Result<Receipt, Failure> {
         let shared = &self.shared;
-        match action {
-            Action::World(WorldRequest::World(command)) => commands::world(shared, command).await,
-            Action::World(WorldRequest::Blender(news)) => commands::preview(shared, news).await,
-            Action::RemoveObject { object_id } => commands::remove(shared, object_id).await,
+        let result = match action {
+            Action::World(WorldRequest::World(command)) => {
+                return commands::world(shared, command).await;
+            }
+            Action::World(WorldRequest::Blender(news)) => {
+                shared.turn(move |state| commands::preview(state, &news)).await
+            }
+            Action::World(WorldRequest::Environment(command)) => {
+                sky::command(shared, command).await
+            }
+            Action::SetEnvironment { preset } => sky::set_preset(shared, preset).await,
+            Action::ClearEnvironment => sky::set_preset(shared, Preset::Default.into()).await,
             Action::RequestCapture { options, .. } => {
                 let capture = self.photographer.capture(shared, *options.unwrap_or_default());
                 Ok(json!(capture.await?))
             }
-            other => Err(commands::unsupported(&other)),
-        }
+            other => return shared.turn(move |state| commands::act(state, &other)).await,
+        };
+        result.map(Receipt::completed)
     }
 }
 
 #[async_trait]
 impl Surface for Stage {
     async fn perform(&self, action: Envelope<Action>) -> Result<Receipt, LinkLost> {
-        let receipt =
-            self.carry_out(action.message).await.map_or_else(Into::into, Receipt::completed);
+        let receipt = self.carry_out(action.message).await.unwrap_or_else(Into::into);
         Ok(Receipt { completed_action_id: action.action_id, ..receipt })
     }
 
     fn describe(&self) -> Description {
         Description {
             shell: Self::SHELL.into(),
-            tools: Some(TOOLS.map(Into::into).into()),
-            context: spatial_context(self.shared.summary()),
+            tools: Some(commands::TOOLS.iter().map(|&name| name.into()).collect()),
+            context: self.shared.summary().context(),
         }
     }
 }

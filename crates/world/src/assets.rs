@@ -60,10 +60,11 @@ impl Loads {
     }
 
     /// Keeps up with a committed change to an entity.
-    pub(crate) fn follow(&mut self, id: &Id, Delta { before, after }: &Delta<Entity>) {
-        let lives_on = before.as_ref().map(|it| it.serial) == after.as_ref().map(|it| it.serial);
-        let old = self.0.remove(id).filter(|_| lives_on);
-        let Some(asset) = after.as_ref().and_then(|entity| entity.asset.as_ref()) else { return };
+    pub(crate) fn follow(&mut self, id: &Id, delta: &Delta<Entity>) {
+        let old = self.0.remove(id).filter(|_| delta.lives_on());
+        let Some(asset) = delta.after.as_ref().and_then(|entity| entity.asset.as_ref()) else {
+            return;
+        };
         let file = File { url: asset.url.clone(), format: asset.format };
         let load = match old {
             Some(old) if old.file == file => old,
@@ -100,7 +101,7 @@ impl World {
                     EventKind::AssetFailed { error }
                 }
             };
-            self.events.push(now, Actor::Renderer, Some(id), event);
+            self.end_load(&id, Actor::Renderer, event, now);
         }
     }
 
@@ -118,8 +119,14 @@ impl World {
             return Ok(load.status);
         }
         load.status = LoadStatus::Cancelled;
-        self.events.push(now, Actor::Agent, Some(id.clone()), EventKind::AssetCancelled);
+        self.end_load(id, Actor::Agent, EventKind::AssetCancelled, now);
         Ok(LoadStatus::Cancelled)
+    }
+
+    fn end_load(&mut self, id: &Id, actor: Actor, event: EventKind, now: Millis) {
+        self.touch(id, self.revision + 1);
+        self.announce(now, actor, Some(id.clone()), event);
+        self.root_of(id).iter().for_each(|root| self.reshape_body(root, now));
     }
 
     fn load_mut(&mut self, id: &Id) -> Result<&mut Load, Failure> {

@@ -1,28 +1,22 @@
 //! Carries out the operations of one edit on a draft.
 
 use indexmap::{IndexMap, IndexSet};
+use ngram_model::glam::Vec3;
 use ngram_protocol::{
     value::{Change, Id},
     wire::{Failure, FailureCode},
-    world::{EntityPatch, Operation},
+    world::{BodyMode, EntityPatch, Impulse, Operation},
 };
 
 use crate::{
-    Draft,
+    Actor, Draft,
     graph::Graph,
     refusal::within,
     rules::{self, graph},
 };
 
 /// The operations that [`run`] refuses whatever they say.
-pub(crate) const UNSUPPORTED: [&str; 2] = ["body.impulse", "figment.property"];
-
-/// What a batch did, for its receipt.
-#[derive(Default)]
-pub(crate) struct Summary {
-    pub(crate) changed: IndexSet<Id>,
-    pub(crate) sets_physics: bool,
-}
+pub(crate) const UNSUPPORTED: [&str; 1] = ["figment.property"];
 
 /// A rule that waits for the end, because a later operation may yet satisfy it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,6 +25,7 @@ enum Deferred {
     Indices,
     Unjointed,
     Ends,
+    Pushed,
 }
 
 /// An operation's place in the batch, and the field of it that holds the record.
@@ -45,19 +40,19 @@ impl Site {
 
 struct Batch<'a, 'w> {
     draft: &'a mut Draft<'w>,
-    summary: Summary,
+    changed: IndexSet<Id>,
     /// With the last operation that could have broken each.
     deferred: IndexMap<(Deferred, Id), Site>,
 }
 
-/// On failure the draft is half done, and must be dropped.
-pub(crate) fn run(draft: &mut Draft, operations: &[Operation]) -> Result<Summary, Failure> {
-    let mut batch = Batch { draft, summary: Summary::default(), deferred: IndexMap::new() };
+/// Returns the ids that it touched. On failure the draft is half done, and must be dropped.
+pub(crate) fn run(draft: &mut Draft, operations: &[Operation]) -> Result<IndexSet<Id>, Failure> {
+    let mut batch = Batch { draft, changed: IndexSet::new(), deferred: IndexMap::new() };
     for (index, operation) in operations.iter().enumerate() {
         batch.step(index, operation.clone())?;
     }
     batch.check()?;
-    Ok(batch.summary)
+    Ok(batch.changed)
 }
 
 impl Batch<'_, '_> {
@@ -73,18 +68,20 @@ impl Batch<'_, '_> {
                 if self.graph().entities().get(&id).is_some() {
                     return Err(site.blame(taken("An entity", &id, "change it with entity.patch")));
                 }
-                self.note(&id, &entity.fields, site);
+                self.note(&id, &entity.fields, site)?;
                 let entity = rules::entity::create(*entity).map_err(at("entity"))?;
                 self.draft.put_entity(&id, Some(entity));
             }
             Operation::PatchEntity { id, patch } => {
-                let old = (**self.graph().entity(&id).map_err(at("id"))?).clone();
-                self.note(&id, &patch, Site(index, "patch"));
+                let old = self.draft.entity(&id).map_err(at("id"))?;
+                self.check_free([&id]).map_err(at("id"))?;
+                self.note(&id, &patch, Site(index, "patch"))?;
                 let entity = rules::entity::patch(old, *patch).map_err(at("patch"))?;
                 self.draft.put_entity(&id, Some(entity));
             }
             Operation::DeleteEntity { id } => {
                 self.graph().entity(&id).map_err(at("id"))?;
+                self.check_free([&id]).map_err(at("id"))?;
                 self.delete(id);
             }
             Operation::CreateJoint { joint } => {
@@ -93,28 +90,35 @@ impl Batch<'_, '_> {
                     return Err(site.blame(taken("A joint", &id, "delete it first")));
                 }
                 let joint = rules::joint::create(*joint).map_err(at("joint"))?;
+                self.check_free([&joint.a, &joint.b]).map_err(at("joint"))?;
                 self.draft.put_joint(&id, Some(joint));
                 self.deferred.insert((Deferred::Ends, id.clone()), site);
-                self.summary.sets_physics = true;
-                self.summary.changed.insert(id);
+                self.changed.insert(id);
             }
             Operation::DeleteJoint { id } => {
-                self.graph().joint(&id).map_err(at("id"))?;
+                let joint = self.graph().joint(&id).map_err(at("id"))?;
+                self.check_free([&joint.a, &joint.b]).map_err(at("id"))?;
                 self.draft.put_joint(&id, None);
-                self.summary.changed.insert(id);
+                self.changed.insert(id);
             }
             Operation::Motor { id, velocity, strength } => {
                 let old = (**self.graph().joint(&id).map_err(at("id"))?).clone();
+                self.check_free([&old.a, &old.b]).map_err(at("id"))?;
                 let joint = rules::joint::drive(old, velocity, strength)
                     .map_err(within(format_args!("payload.operations[{index}]")))?;
                 self.draft.put_joint(&id, Some(joint));
-                self.summary.sets_physics = true;
-                self.summary.changed.insert(id);
+                self.changed.insert(id);
             }
-            Operation::Impulse { .. } => {
-                let message = "This world does not simulate physics, so nothing can be pushed. \
-                    Move the entity with entity.patch.";
-                return Err(at("op")(Failure::new(FailureCode::Unsupported, message)));
+            Operation::Impulse { id, impulse, torque } => {
+                self.check_pushable(&id).and(self.check_free([&id])).map_err(at("id"))?;
+                let vector = |given: Impulse| Vec3::from(given.map(|it| it.get() as f32));
+                self.draft.pushes.push((
+                    id.clone(),
+                    vector(impulse),
+                    torque.map_or(Vec3::ZERO, vector),
+                ));
+                self.deferred.insert((Deferred::Pushed, id.clone()), Site(index, "id"));
+                self.changed.insert(id);
             }
             Operation::SetProperty { .. } => {
                 let message = "This world has no Figments. Change the entity with entity.patch.";
@@ -125,7 +129,10 @@ impl Batch<'_, '_> {
     }
 
     /// Records what giving `fields` to an entity will need checked and reported.
-    fn note(&mut self, id: &Id, fields: &EntityPatch, site: Site) {
+    fn note(&mut self, id: &Id, fields: &EntityPatch, site: Site) -> Result<(), Failure> {
+        if let Change::Set(parent) = &fields.parent {
+            self.check_free([parent]).map_err(|held| site.blame(held.at("parent")))?;
+        }
         let reshapes = fields
             .geometry
             .as_ref()
@@ -138,8 +145,27 @@ impl Batch<'_, '_> {
         for (rule, _) in rules.into_iter().filter(|(_, applies)| *applies) {
             self.deferred.insert((rule, id.clone()), site);
         }
-        self.summary.sets_physics |= matches!(fields.physics, Change::Set(_));
-        self.summary.changed.insert(id.clone());
+        self.changed.insert(id.clone());
+        Ok(())
+    }
+
+    fn check_free<const N: usize>(&self, ids: [&Id; N]) -> Result<(), Failure> {
+        let mut minded = ids.into_iter().filter(|_| !self.draft.overrides_holds);
+        minded.try_for_each(|id| self.draft.world().check_free(id))
+    }
+
+    fn check_pushable(&self, id: &Id) -> Result<(), Failure> {
+        let body = self.graph().entity(id)?.physics.as_ref();
+        let fault = self.draft.world().bodies.physics.state(id).and_then(|state| state.fault);
+        let is_program = matches!(self.draft.actor, Actor::Program(_));
+        let message = match fault {
+            _ if body.is_none_or(|body| body.mode != BodyMode::Dynamic) => {
+                format!("\"{id}\" has no dynamic body. Give it physics: {{\"mode\": \"dynamic\"}}.")
+            }
+            Some(fault) if !is_program && !self.draft.has_placed(id) => fault.to_string(),
+            _ => return Ok(()),
+        };
+        Err(Failure::new(FailureCode::InvalidArgument, message))
     }
 
     /// Each entity goes before its children are looked for, so even a cycle ends.
@@ -150,7 +176,7 @@ impl Batch<'_, '_> {
             let joints: Vec<_> = self.graph().joints_of(&id).map(|it| it.id.clone()).collect();
             joints.iter().for_each(|joint| self.draft.put_joint(joint, None));
             doomed.extend(self.graph().children(&id).rev().map(|child| child.id.clone()));
-            self.summary.changed.insert(id);
+            self.changed.insert(id);
         }
     }
 
@@ -163,6 +189,7 @@ impl Batch<'_, '_> {
                 (Deferred::Indices, Some(it), _) => rules::geometry::check_indices(&it.geometry),
                 (Deferred::Unjointed, Some(entity), _) => graph::check_unjointed(graph, entity),
                 (Deferred::Ends, _, Some(joint)) => graph::check_ends(graph, joint),
+                (Deferred::Pushed, ..) => self.check_pushable(id),
                 _ => Ok(()),
             };
             verdict.map_err(|failure| site.blame(failure))?;

@@ -1,21 +1,34 @@
 //! Describes a world to a model. Fields, ranges and defaults are read from the types.
 
-use ngram_protocol::world::{NewEntity, NewJoint, Observe, Operation, PROTOCOL};
+use ngram_protocol::{
+    program::Program,
+    world::{EventQuery, NewEntity, NewJoint, Observe, Operation, PROTOCOL},
+};
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
 
-use crate::{batch::UNSUPPORTED, graph::QUOTAS, limits};
+use crate::{EventKind, batch::UNSUPPORTED, graph::QUOTAS, limits};
 
 const COORDINATES: &str = "Metres and radians. Right-handed, Y up, with the floor at y = 0. \
     Rotations are Euler XYZ. A child is placed in its parent's space.";
 
-const CONSTRAINTS: [&str; 5] = [
+const CONSTRAINTS: [&str; 7] = [
     "An edit applies whole or not at all. A create may name a parent or a body that comes later.",
     "A retry with the same requestId and payload repeats the first receipt and changes nothing.",
     "A parent is a group or an asset. Deleting it deletes its descendants and their joints.",
-    "A body has no parent and no instances, and needs colliders unless it is a plain solid.",
-    "Bodies and joints are checked and stored, but not simulated: nothing falls or collides.",
+    "A body has no parent and no instances. Without colliders it collides as it and its \
+    descendants are drawn, so \"physics\": {} makes any shape, model or group fall.",
+    "A transform patch merges with the live pose. Jointed bodies do not collide with each other.",
+    "A hinge or slider always has a motor: at velocity 0 it brakes, and strength 0 frees it.",
+    "What a person holds (heldBy) cannot be edited until they let go.",
 ];
+
+const PROGRAM_API: &str = "source returns {tick(), event(e)}, both optional. api.time, api.dt: \
+    seconds. api.state: saved; change it in place. api.params. api.get(id): an entity of entityIds \
+    as observe shows it. api.emit([operations]): entity.patch (transform, material, geometry, \
+    control, text, visible, physics), body.impulse and joint.motor, within entityIds. api.data, \
+    api.dataStatus: its feed. event gets the events that target entityIds. console.log shows in \
+    inspect. An error ends the program until it is resumed by id.";
 
 /// The operations, fields, rules and limits of a world, with examples that run in order.
 pub fn capabilities() -> Map<String, Value> {
@@ -27,6 +40,11 @@ pub fn capabilities() -> Map<String, Value> {
     let limits = quotas.chain([
         ("joints", limits::JOINTS),
         ("operations", limits::OPERATIONS),
+        ("programs", limits::PROGRAMS),
+        ("sourceBytes", limits::SOURCE_CHARS),
+        ("stateChars", limits::STATE_CHARS),
+        ("stepOperations", limits::STEP_OPERATIONS),
+        ("undoSteps", limits::UNDO_STEPS),
         ("depth", limits::DEPTH),
         ("requestIds", limits::REQUESTS),
         ("events", limits::EVENTS),
@@ -43,6 +61,8 @@ pub fn capabilities() -> Map<String, Value> {
         ("constraints", json!(CONSTRAINTS)),
         ("limits", limits.collect()),
         ("observe", outline(&schema::<Observe>())),
+        ("events", json!({"query": outline(&schema::<EventQuery>()), "types": EventKind::NAMES})),
+        ("programs", json!({"program": outline(&schema::<Program>()), "api": PROGRAM_API})),
         ("examples", examples),
     ];
     sections.into_iter().map(|(name, section)| (name.into(), section)).collect()

@@ -1,9 +1,11 @@
 //! An edit that has been made but can still be taken back.
 
-use std::mem;
+use std::{convert::Infallible, mem};
 
-use indexmap::IndexMap;
+use indexmap::IndexSet;
+use ngram_model::glam::Vec3;
 use ngram_protocol::{
+    program::SavedProgram,
     value::Id,
     wire::{Failure, Millis},
     world::{Entity, Joint, Operation, PROTOCOL, SavedLink},
@@ -11,12 +13,12 @@ use ngram_protocol::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Actor, Delta, EventKind, Request, Row, World, batch, graph::Graph, limits, refusal::still_at,
+    Actor, Changes, Edit, EventKind, Header, Request, Row, World, batch, bodies::Placing,
+    changes::record, graph::Graph, history::Entry, limits, refusal::still_at,
     requests::Fingerprint,
 };
 
-const NOT_SIMULATED: &str = "Bodies and joints are stored, but this world does not simulate \
-    physics: nothing falls, collides or turns.";
+const PAUSED: &str = "The world is paused: nothing moves until ar_world resume.";
 
 /// The answer to an edit.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,47 +44,38 @@ pub struct EditReceipt {
     pub note: Option<String>,
 }
 
-/// Everything that one edit changes, with what it replaced: enough to store it, to send it to a
-/// mirror of the world, or to reverse it.
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct Edit {
-    /// The revision before it.
-    pub base_revision: u64,
-    /// The revision after it. News of a Blender project that changes no entity leaves it as it is.
-    pub revision: u64,
-    /// Entities, by id.
-    pub entities: IndexMap<Id, Delta<Entity>>,
-    /// Joints, by id.
-    pub joints: IndexMap<Id, Delta<Joint>>,
-    /// Links to Blender projects, by entity id.
-    pub links: IndexMap<Id, Delta<SavedLink>>,
-    /// The request to remember.
-    pub request: Option<Request>,
-    /// The revision of the request that is forgotten to make room for it.
-    pub forgets: Option<u64>,
-}
-
-impl Edit {
-    /// Whether it changes nothing, as with a repeated request.
-    pub fn is_empty(&self) -> bool {
-        self.revision == self.base_revision && self.links.is_empty()
-    }
-}
-
-/// An edit that obeys every rule. Store its [`edit`](Self::edit), then [`commit`](Self::commit)
-/// it. Dropping it instead leaves the world as it was.
+/// An edit that obeys every rule. [`commit`](Self::commit) it, or drop it to leave the world as it
+/// was.
 #[derive(Debug)]
 #[must_use = "dropping a draft takes its edit back"]
 pub struct Draft<'w> {
     world: &'w mut World,
-    actor: Actor,
-    edit: Edit,
+    pub(crate) actor: Actor,
+    own: Changes,
+    header: Option<Header>,
+    revision: u64,
     receipt: EditReceipt,
+    request: Option<Request>,
+    pub(crate) entry: Entry,
+    /// Whether it puts another state in the world's place, rather than changing this one.
+    restores: bool,
+    /// Whether it may change what is held.
+    pub(crate) overrides_holds: bool,
+    /// Impulses and torques, given last.
+    pub(crate) pushes: Vec<(Id, Vec3, Vec3)>,
+    /// An event to follow the edit's own.
+    pub(crate) sequel: Option<(Id, EventKind)>,
 }
 
 impl<'w> Draft<'w> {
+    /// A draft that will be stored, and with it whatever has not been.
     pub(crate) fn new(world: &'w mut World, actor: Actor) -> Self {
+        world.settle();
+        Self::passing(world, actor)
+    }
+
+    /// A draft to be ended by [`commit_later`](Self::commit_later).
+    pub(crate) fn passing(world: &'w mut World, actor: Actor) -> Self {
         let revision = world.revision;
         let receipt = EditReceipt {
             protocol: PROTOCOL.into(),
@@ -93,8 +86,20 @@ impl<'w> Draft<'w> {
             changed_count: None,
             note: None,
         };
-        let edit = Edit { base_revision: revision, revision, ..Edit::default() };
-        Self { world, actor, edit, receipt }
+        Self {
+            world,
+            actor,
+            own: Changes::default(),
+            header: None,
+            revision,
+            receipt,
+            request: None,
+            entry: Entry::Continue,
+            restores: false,
+            overrides_holds: false,
+            pushes: Vec::new(),
+            sequel: None,
+        }
     }
 
     /// A draft that changes nothing and answers with `receipt`.
@@ -104,93 +109,213 @@ impl<'w> Draft<'w> {
         draft
     }
 
-    /// Carries out the operations, as the next revision.
+    pub(crate) fn restoring(mut self, entry: Entry) -> Self {
+        (self.entry, self.restores) = (entry, true);
+        self
+    }
+
+    /// Carries out the operations, as the next revision and a step of history.
     pub(crate) fn run(mut self, operations: &[Operation]) -> Result<Self, Failure> {
-        let batch::Summary { changed, sets_physics } =
-            batch::run(&mut self, operations).map_err(still_at(self.edit.base_revision))?;
-        self.edit.revision += 1;
-        self.receipt.revision = self.edit.revision;
+        let changed = batch::run(&mut self, operations).map_err(still_at(self.world.revision))?;
+        self.entry = Entry::Open;
+        Ok(self.revise_listing(changed))
+    }
+
+    /// Makes it the next revision.
+    pub(crate) fn revise(self) -> Self {
+        let changed = self.own.entities.keys().chain(self.own.joints.keys()).cloned().collect();
+        self.revise_listing(changed)
+    }
+
+    pub(crate) fn revise_listing(mut self, changed: IndexSet<Id>) -> Self {
+        self.revision = self.world.revision + 1;
+        self.receipt.revision = self.revision;
         self.receipt.changed_count = Some(changed.len()).filter(|all| *all > limits::CHANGED_IDS);
         self.receipt.changed = changed.into_iter().take(limits::CHANGED_IDS).collect();
-        self.receipt.note = sets_physics.then(|| NOT_SIMULATED.into());
-        Ok(self)
+        self.receipt.note = self.header().paused.then(|| PAUSED.into());
+        self
     }
 
     /// Has the receipt remembered under `id`.
     pub(crate) fn named(mut self, id: Id, fingerprint: Fingerprint) -> Self {
         self.receipt.request_id = Some(id.clone());
-        self.edit.request = Some(Request { id, fingerprint, receipt: self.receipt.clone() });
-        self.edit.forgets = self.world.requests.next_to_forget();
+        self.request = Some(Request { id, fingerprint, receipt: self.receipt.clone() });
         self
     }
 
-    /// What it changes.
-    pub fn edit(&self) -> &Edit {
-        &self.edit
+    /// The world's header as the draft leaves it.
+    pub fn header(&self) -> &Header {
+        self.header.as_ref().unwrap_or(&self.world.header)
     }
 
-    /// Takes the edit back because of `reason`, and adds the state of the world to that.
-    pub fn abandon(self, reason: Failure) -> Failure {
-        still_at(self.edit.base_revision)(reason)
-    }
-
-    /// Makes the edit final.
-    pub fn commit(mut self, now: Millis) -> EditReceipt {
-        let Edit { base_revision, revision, entities, request, .. } = mem::take(&mut self.edit);
-        let world = &mut *self.world;
-        world.revision = revision;
-        entities.iter().for_each(|(id, delta)| world.loads.follow(id, delta));
-        request.into_iter().for_each(|request| world.requests.remember(request));
-        if revision != base_revision {
-            world.events.push(now, self.actor, None, EventKind::Edited(self.receipt.clone()));
+    /// What a store must do to keep up with it.
+    pub fn edit(&self) -> Edit {
+        let World { backlog, history, requests, header: old, .. } = &*self.world;
+        let mut changes = backlog.clone();
+        changes.extend(&self.own);
+        let header = self.header.clone().filter(|new| new != old);
+        let replaced =
+            header.as_ref().filter(|new| Header { paused: old.paused, ..(*new).clone() } != *old);
+        let with_links = self.actor != Actor::Blender;
+        Edit {
+            base_revision: self.world.revision,
+            revision: self.revision,
+            changes,
+            history: history.plan(
+                self.entry,
+                backlog,
+                &self.own,
+                replaced.and(Some(old)),
+                with_links,
+            ),
+            header,
+            request: self.request.clone(),
+            forgets: match self.request {
+                Some(_) => requests.next_to_forget(),
+                None => self.restores.then_some(self.revision),
+            },
         }
-        self.receipt.clone()
+    }
+
+    /// Makes the edit final, in a world that is not stored.
+    pub fn commit(self, now: Millis) -> EditReceipt {
+        let Ok(receipt) = self.finish(now, |_| Ok::<_, Infallible>(()));
+        receipt
+    }
+
+    /// Makes the edit final once `store` has kept it, or else takes it back.
+    pub fn commit_with(
+        self,
+        now: Millis,
+        store: impl FnOnce(&Edit) -> Result<(), Failure>,
+    ) -> Result<EditReceipt, Failure> {
+        let still = still_at(self.world.revision);
+        self.finish(now, store).map_err(still)
+    }
+
+    fn finish<E>(
+        mut self,
+        now: Millis,
+        store: impl FnOnce(&Edit) -> Result<(), E>,
+    ) -> Result<EditReceipt, E> {
+        let edit = self.edit();
+        store(&edit)?;
+        let Edit { base_revision, revision, header, history, request, forgets, .. } = edit;
+        let (world, actor) = (&mut *self.world, &self.actor);
+        (world.revision, world.backlog) = (revision, Changes::default());
+        world.history.apply(history);
+        world.requests.update(forgets, request);
+        if let Some(header) = header {
+            let event = if header.paused { EventKind::Paused } else { EventKind::Resumed };
+            if mem::replace(&mut world.header, header).paused != world.header.paused {
+                world.announce(now, actor.clone(), None, event);
+            }
+        }
+        if revision != base_revision {
+            let edited = EventKind::Edited(self.receipt.clone());
+            world.announce(
+                now,
+                actor.clone(),
+                None,
+                if self.restores { EventKind::Restored } else { edited },
+            );
+        }
+        self.take_effect(if self.restores { Placing::Reset } else { Placing::Jump }, revision, now);
+        Ok(self.receipt.clone())
+    }
+
+    /// Makes the changes final, as no revision, and leaves storing them to the next commit.
+    pub(crate) fn commit_later(mut self, now: Millis) {
+        self.world.backlog.extend(&self.own);
+        self.take_effect(Placing::Carry, self.revision + 1, now);
+    }
+
+    fn take_effect(&mut self, placing: Placing, stamp: u64, now: Millis) {
+        self.world.follow(&mem::take(&mut self.own), placing, stamp, now);
+        for (id, impulse, torque) in mem::take(&mut self.pushes) {
+            self.world.push(&id, impulse, torque, stamp);
+        }
+        if let Some((target, event)) = self.sequel.take() {
+            self.world.announce(now, self.actor.clone(), Some(target), event);
+        }
+    }
+
+    /// The world with the changes so far, but with its old header.
+    pub(crate) fn world(&self) -> &World {
+        self.world
     }
 
     pub(crate) fn graph(&self) -> &Graph {
         &self.world.graph
     }
 
+    pub(crate) fn cancel_installs(&mut self, only: Option<&Id>) {
+        self.world.runs.cancel_installs(only);
+    }
+
+    pub(crate) fn header_mut(&mut self) -> &mut Header {
+        self.header.get_or_insert_with(|| self.world.header.clone())
+    }
+
+    /// A copy of an entity to change, at its live pose.
+    pub(crate) fn entity(&mut self, id: &Id) -> Result<Entity, Failure> {
+        self.world.settle_body(id);
+        Ok((**self.graph().entity(id)?).clone())
+    }
+
+    /// Whether the draft has given an entity another pose.
+    pub(crate) fn has_placed(&self, id: &Id) -> bool {
+        self.own.entities.get(id).is_some_and(|delta| !delta.lives_on() || delta.moves())
+    }
+
     pub(crate) fn put_entity(&mut self, id: &Id, entity: Option<Entity>) {
         let World { graph, next_serial, .. } = self.world;
         let row = entity.map(|entity| graph.entities().row(id, entity, next_serial));
-        record(&mut self.edit.entities, id, graph.put_entity(id, row.clone()), row);
+        self.put_entity_row(id, row);
     }
 
     pub(crate) fn put_joint(&mut self, id: &Id, joint: Option<Joint>) {
         let World { graph, next_serial, .. } = self.world;
         let row = joint.map(|joint| graph.joints().row(id, joint, next_serial));
-        record(&mut self.edit.joints, id, graph.put_joint(id, row.clone()), row);
+        self.put_joint_row(id, row);
     }
 
     pub(crate) fn put_link(&mut self, id: &Id, link: Option<SavedLink>) {
         let World { links, next_serial, .. } = self.world;
         let row = link.map(|link| links.row(id, link, next_serial));
-        record(&mut self.edit.links, id, links.put(id, row.clone()), row);
+        self.put_link_row(id, row);
     }
-}
 
-/// Keeps the first `before` and the last `after` of each id.
-fn record<T>(
-    deltas: &mut IndexMap<Id, Delta<T>>,
-    id: &Id,
-    before: Option<Row<T>>,
-    after: Option<Row<T>>,
-) {
-    deltas.entry(id.clone()).or_insert(Delta { before, after: None }).after = after;
+    pub(crate) fn put_program(&mut self, id: &Id, program: Option<SavedProgram>) {
+        let World { programs, next_serial, .. } = self.world;
+        let row = program.map(|program| programs.row(id, program, next_serial));
+        self.put_program_row(id, row);
+    }
+
+    pub(crate) fn put_entity_row(&mut self, id: &Id, row: Option<Row<Entity>>) {
+        record(&mut self.own.entities, id, self.world.graph.put_entity(id, row.clone()), row);
+    }
+
+    pub(crate) fn put_joint_row(&mut self, id: &Id, row: Option<Row<Joint>>) {
+        record(&mut self.own.joints, id, self.world.graph.put_joint(id, row.clone()), row);
+    }
+
+    pub(crate) fn put_link_row(&mut self, id: &Id, row: Option<Row<SavedLink>>) {
+        record(&mut self.own.links, id, self.world.links.put(id, row.clone()), row);
+    }
+
+    pub(crate) fn put_program_row(&mut self, id: &Id, row: Option<Row<SavedProgram>>) {
+        record(&mut self.own.programs, id, self.world.programs.put(id, row.clone()), row);
+    }
 }
 
 impl Drop for Draft<'_> {
     fn drop(&mut self) {
-        let Edit { entities, joints, links, .. } = mem::take(&mut self.edit);
-        for (id, delta) in entities {
-            self.world.graph.put_entity(&id, delta.before);
-        }
-        for (id, delta) in joints {
-            self.world.graph.put_joint(&id, delta.before);
-        }
-        for (id, delta) in links {
-            self.world.links.put(&id, delta.before);
-        }
+        let Changes { entities, joints, links, programs } = mem::take(&mut self.own);
+        let world = &mut *self.world;
+        entities.into_iter().for_each(|(id, it)| _ = world.graph.put_entity(&id, it.before));
+        joints.into_iter().for_each(|(id, it)| _ = world.graph.put_joint(&id, it.before));
+        links.into_iter().for_each(|(id, it)| _ = world.links.put(&id, it.before));
+        programs.into_iter().for_each(|(id, it)| _ = world.programs.put(&id, it.before));
     }
 }

@@ -1,48 +1,179 @@
-//! What has lately happened in a world. Events are not stored.
+//! The things that happen in a world.
 
-use std::collections::VecDeque;
+use ngram_protocol::{
+    value::{Coordinate, Id},
+    wire::Millis,
+    world::Transform,
+};
+use serde::{Serialize, Serializer};
+use serde_json::Value;
 
-use ngram_protocol::{value::Id, wire::Millis};
-use serde::Serialize;
-
-use crate::{EditReceipt, Extents, World, limits, page::Room};
+use crate::{EditReceipt, Extents};
 
 /// Who caused an event.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Actor {
     /// The agent, through a tool.
     Agent,
+    /// A person.
+    Human,
+    /// A person's pointer or hand, such as `pointer:1` or `xr:left`.
+    Hand(Id),
     /// A Blender project, by publishing.
     Blender,
     /// Whatever loads assets.
     Renderer,
+    /// The simulation.
+    Physics,
+    /// Whatever runs programs.
+    Runtime,
+    /// The program with this id.
+    Program(Id),
+    /// The agent's body.
+    Avatar,
 }
 
-/// What happened.
+impl Serialize for Actor {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let name = match self {
+            Self::Agent => "agent",
+            Self::Human => "human",
+            Self::Hand(hand) => hand,
+            Self::Blender => "blender",
+            Self::Renderer => "renderer",
+            Self::Physics => "physics",
+            Self::Runtime => "runtime",
+            Self::Program(id) => &format!("program:{id}"),
+            Self::Avatar => "avatar",
+        };
+        serializer.serialize_str(name)
+    }
+}
+
+/// Two colliders, as the event's target meets them.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(tag = "type", content = "data")]
-#[non_exhaustive]
-pub enum EventKind {
+#[serde(rename_all = "camelCase")]
+pub struct Touch {
+    /// The other entity, or `ground`.
+    pub other: Id,
+    /// The target's own collider.
+    pub collider: Id,
+    /// The other's.
+    pub other_collider: Id,
+    /// In a collision, the direction towards the other.
+    pub normal: Option<[f64; 3]>,
+}
+
+/// Gives each kind of event its name once.
+macro_rules! event_kinds {
+    ($($(#[$doc:meta])* $name:literal => $variant:ident $(($inner:ty))? $({ $($fields:tt)* })?,)*) => {
+        /// What happened.
+        #[derive(Debug, Clone, PartialEq, Serialize)]
+        #[serde(tag = "type", content = "data", rename_all_fields = "camelCase")]
+        #[non_exhaustive]
+        pub enum EventKind {
+            $($(#[$doc])* #[serde(rename = $name)] $variant $(($inner))? $({ $($fields)* })?,)*
+        }
+
+        impl EventKind {
+            /// Every `type`.
+            pub const NAMES: &[&str] = &[$($name),*];
+
+            /// Its `type`.
+            pub fn name(&self) -> &'static str {
+                match self {
+                    $(Self::$variant { .. } => $name,)*
+                }
+            }
+        }
+    };
+}
+
+event_kinds! {
     /// An edit was committed.
-    #[serde(rename = "world.edited")]
-    Edited(EditReceipt),
+    "world.edited" => Edited(EditReceipt),
+    /// The world was undone, redone, cleared or replaced.
+    "world.restored" => Restored,
+    /// Physics and programs were frozen.
+    "simulation.paused" => Paused,
+    /// They run again.
+    "simulation.resumed" => Resumed,
+    /// A person picked the entity out.
+    "select" => Select,
+    /// A hand took hold of it. The data is its [`Live`](crate::Live) state.
+    "grab" => Grab(Value),
+    /// The last hand let go.
+    "release" => Release {
+        /// Where it was.
+        transform: Transform,
+        /// How it was thrown.
+        velocity: [f64; 3],
+    },
+    /// A person used a control.
+    "control" => Control {
+        /// What it reports.
+        value: Coordinate,
+    },
+    /// Two solid colliders met.
+    "collision" => Collision {
+        /// Which.
+        #[serde(flatten)]
+        touch: Touch,
+        /// Where.
+        point: [f64; 3],
+        /// How hard, in newton seconds.
+        impulse: f64,
+        /// How fast they then moved apart or together.
+        relative_speed: f64,
+    },
+    /// They parted.
+    "collision.end" => CollisionEnd(Touch),
+    /// A sensor began to overlap a collider.
+    "sensor.enter" => SensorEnter(Touch),
+    /// It ceased to.
+    "sensor.exit" => SensorExit(Touch),
+    /// A body was stopped, or cannot collide as it is drawn.
+    "body.failed" => BodyFailed {
+        /// Why.
+        error: String,
+    },
     /// An asset's file has loaded.
-    #[serde(rename = "asset.ready")]
-    AssetReady {
+    "asset.ready" => AssetReady {
         /// Where the asset now is, unless its file draws nothing.
         bounds: Option<Extents>,
     },
     /// An asset's file could not be loaded.
-    #[serde(rename = "asset.failed")]
-    AssetFailed {
+    "asset.failed" => AssetFailed {
         /// Why.
         error: String,
     },
     /// An asset's load was given up.
-    #[serde(rename = "asset.cancelled")]
-    AssetCancelled,
+    "asset.cancelled" => AssetCancelled,
+    /// The program that is the target has ended.
+    "program.failed" => ProgramFailed {
+        /// Why.
+        error: String,
+    },
+    /// The agent's body has walked up to the entity.
+    "perform.completed" => PerformCompleted {
+        /// As the receipt gave it.
+        task_id: String,
+        /// Where the body stands.
+        position: [f64; 3],
+    },
+    /// It gave that up.
+    "perform.cancelled" => PerformCancelled {
+        /// As the receipt gave it.
+        task_id: String,
+    },
+}
+
+impl EventKind {
+    /// Whether it is of the kind that a pile of bodies makes by the thousand.
+    pub(crate) fn is_collision(&self) -> bool {
+        matches!(self, Self::Collision { .. } | Self::CollisionEnd(_))
+    }
 }
 
 /// One thing that happened.
@@ -54,60 +185,10 @@ pub struct Event {
     pub time: Millis,
     /// Who caused it.
     pub actor: Actor,
-    /// The entity that it happened to.
+    /// The entity or program that it happened to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<Id>,
     /// What.
     #[serde(flatten)]
     pub kind: EventKind,
-}
-
-/// A page of events, oldest first.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Events<'w> {
-    /// What to ask for events after, next time.
-    pub cursor: u64,
-    /// Whether events that were asked for are no longer kept.
-    pub truncated: bool,
-    /// Whether later events did not fit on this page.
-    pub more: bool,
-    /// The events.
-    pub events: Vec<&'w Event>,
-}
-
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Log(VecDeque<Event>);
-
-impl Log {
-    pub(crate) fn cursor(&self) -> u64 {
-        self.0.back().map_or(0, |event| event.sequence)
-    }
-
-    pub(crate) fn push(&mut self, time: Millis, actor: Actor, target: Option<Id>, kind: EventKind) {
-        self.0.push_back(Event { sequence: self.cursor() + 1, time, actor, target, kind });
-        if self.0.len() > limits::EVENTS {
-            self.0.pop_front();
-        }
-    }
-}
-
-impl World {
-    /// The events past the cursor `after`, as many as fit in a result. A cursor that was never
-    /// given out dates from before a restart, and reads from the start.
-    pub fn events(&self, after: u64) -> Events<'_> {
-        let Log(log) = &self.events;
-        let outdated = after > self.events.cursor();
-        let after = if outdated { 0 } else { after };
-        let mut later = log.range(log.partition_point(|event| event.sequence <= after)..);
-        let (total, mut room) = (later.len(), Room::PAGE);
-        let first = later.next().inspect(|event| _ = room.take(event));
-        let events: Vec<_> =
-            first.into_iter().chain(later.take_while(|it| room.take(it))).collect();
-        Events {
-            cursor: events.last().map_or(after, |event| event.sequence),
-            truncated: outdated || first.is_some_and(|event| event.sequence > after + 1),
-            more: events.len() < total,
-            events,
-        }
-    }
 }

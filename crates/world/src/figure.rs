@@ -3,7 +3,7 @@
 use std::{iter, sync::Arc};
 
 use ngram_model::{
-    Bounds, Mesh, Model, Part, color,
+    Bounds, Mesh, Model, Part, Shape as Primitive, TextBlock, color,
     glam::{DMat4, DQuat, DVec3, EulerRot, Mat4, Vec3},
 };
 use ngram_protocol::{
@@ -88,6 +88,15 @@ impl Figure {
     /// The exact box around its parts, if it has any and they are at a finite place.
     pub fn bounds(&self) -> Option<Bounds> {
         let world_from_entity = self.world_from_entity.as_mat4();
+        if let Some(text) = &self.entity.text {
+            // It turns to face the camera, so it is as deep as it is wide.
+            let line =
+                self.entity.geometry.size[1].get() as f32 * world_from_entity.y_axis.length();
+            let size = TextBlock::new(&text.content).size() * line;
+            let (centre, half) = (world_from_entity.w_axis.truncate(), size.extend(size.x) / 2.0);
+            return Some(Bounds { min: centre - half, max: centre + half })
+                .filter(|it| it.size().is_finite());
+        }
         let one = match self.form.as_ref()? {
             Form::Mesh(mesh, matrix) => mesh.bounds_under(world_from_entity * *matrix),
             Form::Model(model, matrix) => model.bounds_under(world_from_entity * *matrix)?,
@@ -123,10 +132,18 @@ impl World {
         Bounds::of_all(self.figures_under(id).filter_map(|figure| figure.bounds()))
     }
 
+    /// An entity and its descendants, as if it stood unscaled at the origin.
+    pub(crate) fn figures_in_own_space(
+        &self,
+        root: &Arc<Entity>,
+    ) -> impl Iterator<Item = Figure> + use<'_> {
+        self.descend(Figure { world_from_entity: DMat4::IDENTITY, ..self.figure(root) })
+    }
+
     pub(crate) fn figure(&self, entity: &Arc<Entity>) -> Figure {
         let (matrix, visible) =
             self.graph.ancestors(entity).fold((DMat4::IDENTITY, true), |(below, visible), it| {
-                (matrix(&it.transform) * below, visible && it.visible)
+                (matrix(&self.transform(it)) * below, visible && it.visible)
             });
         self.place(entity, matrix, visible)
     }
@@ -146,15 +163,13 @@ impl World {
     fn place(&self, entity: &Arc<Entity>, world_from_parent: DMat4, shown: bool) -> Figure {
         Figure {
             entity: entity.clone(),
-            world_from_entity: world_from_parent * matrix(&entity.transform),
+            world_from_entity: world_from_parent * matrix(&self.transform(entity)),
             visible: shown && entity.visible,
             form: self.form(entity),
         }
     }
 
     fn form(&self, entity: &Entity) -> Option<Form> {
-        use ngram_model::Shape as Primitive;
-
         let primitive = match (entity.kind, entity.geometry.shape) {
             (Kind::Group | Kind::Light | Kind::Text, _) => return None,
             (Kind::Asset, _) => {
@@ -169,13 +184,21 @@ impl World {
             (Kind::Shape, Shape::Mesh | Shape::Line) => {
                 return Some(Form::Mesh(self.graph.mesh(entity)?, Mat4::IDENTITY));
             }
-            (Kind::Shape, Shape::Box) => Primitive::Box,
-            (Kind::Shape, Shape::Sphere) => Primitive::Sphere,
-            (Kind::Shape, Shape::Cylinder) => Primitive::Cylinder,
-            (Kind::Shape, Shape::Cone) => Primitive::Cone,
-            (Kind::Shape, Shape::Torus) => Primitive::Torus,
+            (Kind::Shape, _) => primitive(entity)?,
         };
         Some(Form::Mesh(primitive.mesh(), Mat4::from_scale(vector(entity.geometry.size).as_vec3())))
+    }
+}
+
+/// The solid that an entity is, unless it has vertices, a file or nothing of its own.
+pub(crate) fn primitive(entity: &Entity) -> Option<Primitive> {
+    match Some(entity.geometry.shape).filter(|_| entity.kind == Kind::Shape)? {
+        Shape::Box => Some(Primitive::Box),
+        Shape::Sphere => Some(Primitive::Sphere),
+        Shape::Cylinder => Some(Primitive::Cylinder),
+        Shape::Cone => Some(Primitive::Cone),
+        Shape::Torus => Some(Primitive::Torus),
+        Shape::Mesh | Shape::Line => None,
     }
 }
 

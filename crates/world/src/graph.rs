@@ -147,22 +147,6 @@ impl Graph {
     }
 }
 
-impl Row<Entity> {
-    /// Whether `other` is a version of this entity with the very same vertices, indices and
-    /// instances. It does not read them, however many there are.
-    pub fn shares_arrays_with(&self, other: &Self) -> bool {
-        let addresses = |row: &Self| {
-            let Geometry { vertices, indices, instances, .. } = &row.geometry;
-            (
-                vertices.as_ref().map(|list| list.as_ptr()),
-                indices.as_ref().map(|list| list.as_ptr()),
-                instances.as_ref().map(|list| list.as_ptr()),
-            )
-        };
-        self.serial == other.serial && addresses(self) == addresses(other)
-    }
-}
-
 fn build(geometry: &Geometry) -> Option<Mesh> {
     let (points, _) = geometry.vertices.as_ref()?.as_chunks::<3>();
     let positions = points.iter().map(|point| Vec3::from(point.map(|n| n.get() as f32))).collect();

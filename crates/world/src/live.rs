@@ -1,6 +1,6 @@
 //! What is true of an entity now, as against what was written to it.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use ngram_model::{Bounds, glam::DVec3};
 use ngram_protocol::{
@@ -11,6 +11,9 @@ use ngram_protocol::{
 use serde::Serialize;
 
 use crate::{LoadStatus, World};
+
+const FORMLESS: &str =
+    "It draws nothing to collide as, so its body waits. Give it children or physics.colliders.";
 
 /// A box along the world's axes, in metres, to a tenth of a millimetre.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -28,7 +31,7 @@ impl From<Bounds> for Extents {
 }
 
 /// Adding zero turns -0 into 0.
-fn rounded(point: DVec3, steps: f64) -> [f64; 3] {
+pub(crate) fn rounded(point: DVec3, steps: f64) -> [f64; 3] {
     ((point * steps).round() / steps + 0.0).to_array()
 }
 
@@ -40,7 +43,7 @@ pub struct Live<'w> {
     /// The entity.
     pub id: &'w Id,
     /// Its pose in its parent's space.
-    pub transform: &'w Transform,
+    pub transform: Transform,
     /// Its origin in the world.
     pub world_position: [f64; 3],
     /// The box around it and its descendants, unless they have no geometry.
@@ -49,8 +52,29 @@ pub struct Live<'w> {
     pub ready: bool,
     /// How the load of its file stands.
     pub status: LoadStatus,
-    /// Why that failed.
-    pub error: Option<&'w str>,
+    /// Why that failed, or why its body does not behave.
+    pub error: Option<Cow<'w, str>>,
+    /// The contract's count of bytes loaded, which this world does not keep.
+    progress: (),
+    /// The hand that holds it or an ancestor.
+    pub held_by: Option<&'w Id>,
+    /// How its body moves, if it has one.
+    #[serde(flatten)]
+    pub motion: Option<Motion>,
+}
+
+/// How a body moves.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Motion {
+    /// Metres a second.
+    pub velocity: [f64; 3],
+    /// Radians a second, about the world's axes.
+    pub angular_velocity: [f64; 3],
+    /// Kilograms.
+    pub mass: f64,
+    /// Whether it is at rest, and costs nothing.
+    pub sleeping: bool,
 }
 
 impl World {
@@ -71,14 +95,29 @@ impl World {
 
     pub(crate) fn live<'w>(&'w self, entity: &'w Arc<Entity>) -> Live<'w> {
         let (status, error) = self.load_status(&entity.id);
+        let body = self.bodies.physics.state(&entity.id);
+        let formless = status == LoadStatus::Ready && self.bodies.solids.is_formless(&entity.id);
+        let error = error
+            .or(self.bodies.errors.get(&entity.id).map(String::as_str))
+            .or(formless.then_some(FORMLESS))
+            .map(Cow::from)
+            .or_else(|| Some(body?.fault?.to_string().into()));
         Live {
             id: &entity.id,
-            transform: &entity.transform,
+            transform: self.transform(entity),
             world_position: rounded(self.figure(entity).world_from_entity.w_axis.truncate(), 1e6),
             bounds: self.bounds(&entity.id).map(Into::into),
             ready: status == LoadStatus::Ready,
             status,
             error,
+            progress: (),
+            held_by: self.held_by(&entity.id),
+            motion: body.map(|body| Motion {
+                velocity: rounded(body.velocity.as_dvec3(), 1e4),
+                angular_velocity: rounded(body.angular_velocity.as_dvec3(), 1e4),
+                mass: body.mass,
+                sleeping: body.sleeping,
+            }),
         }
     }
 }

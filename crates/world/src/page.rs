@@ -16,6 +16,15 @@ pub(crate) struct Room(usize);
 impl Room {
     pub(crate) const PAGE: Self = Self(limits::RESULT_BYTES - FRAME_BYTES);
 
+    /// Takes up to `bytes` out of it, for a list that must not fill the page.
+    pub(crate) fn lend<T>(&mut self, bytes: usize, fill: impl FnOnce(&mut Self) -> T) -> T {
+        let mut part = Self(bytes.min(self.0));
+        self.0 -= part.0;
+        let list = fill(&mut part);
+        self.0 += part.0;
+        list
+    }
+
     /// Whether `item` fits in a list. Once one does not, nothing does.
     pub(crate) fn take(&mut self, item: &impl Serialize) -> bool {
         let fits = serde_json::to_writer(&mut *self, item).is_ok() && self.0 > 0;

@@ -72,8 +72,8 @@ pub enum PreviewReceipt<'w> {
 impl World {
     /// Drafts what news of a Blender project comes to.
     ///
-    /// The first revision creates an asset. Later ones change only its file, and earlier ones
-    /// change nothing. Once the asset is deleted, only `restore` brings it back.
+    /// The first revision creates an asset. Later ones change only its file, once nobody holds it,
+    /// and earlier ones change nothing. Once the asset is deleted, only `restore` brings it back.
     pub fn draft_preview(&mut self, news: &Preview) -> Result<Draft<'_>, Failure> {
         let still = still_at(self.revision);
         let (id, url) = addresses(news).map_err(still)?;
@@ -97,7 +97,13 @@ impl World {
             Some(create(id.clone(), url, &preview))
         } else {
             let is_newer = known.is_none_or(|known| news.revision > known.revision);
-            (attached && is_newer).then(|| swap(id.clone(), url))
+            let was_undone = news.restore && self.asset_url(&id) != Some(&url);
+            let swaps = attached && (is_newer || was_undone);
+            let is_free = self.check_free(&id).is_ok();
+            if swaps && !is_free {
+                self.holds.postponed.insert(id.clone());
+            }
+            (swaps && is_free).then(|| swap(id.clone(), url))
         };
         let is_news = known != Some(&preview);
         let forgotten = self.link_to_forget().filter(|_| known.is_none());
@@ -119,9 +125,11 @@ impl World {
             let (project_id, state) = (&news.project_id, news.state);
             return PreviewReceipt::Unlinked { project_id, state, attached: false };
         };
-        let position = self.graph.entities().get(link.id).map(|it| it.transform.position);
+        let position = self.graph.entities().get(link.id).map(|it| self.transform(it).position);
         let note = if link.detached {
             Some("Its entity was deleted, so it is not shown. ar_blender show brings it back.")
+        } else if self.holds.postponed.contains(link.id) {
+            Some("A person is holding it. The new revision appears when they let go.")
         } else if news.position.is_some() && news.position != position {
             Some("It was in the world already and kept its place. Move it with entity.patch.")
         } else {
@@ -150,12 +158,36 @@ impl World {
         })
     }
 
+    /// The changes of model that waited for a person to let go, and now need not.
+    pub(crate) fn postponed_swaps(&mut self) -> Vec<Operation> {
+        let postponed = std::mem::take(&mut self.holds.postponed);
+        let (free, held): (Vec<_>, _) =
+            postponed.into_iter().partition(|id| self.check_free(id).is_ok());
+        self.holds.postponed.extend(held);
+        let latest =
+            |id: Id| Some(swap(id.clone(), addresses(&self.links.get(&id)?.preview).ok()?.1));
+        free.into_iter().filter(|id| self.loads.get(id).is_some()).filter_map(latest).collect()
+    }
+
+    fn asset_url(&self, id: &Id) -> Option<&AssetUrl> {
+        Some(&self.graph.entities().get(id)?.asset.as_ref()?.url)
+    }
+
     /// The oldest detached link, if there is no room for another.
     fn link_to_forget(&self) -> Option<Id> {
         let full = self.links.len() >= limits::LINKS;
         let mut ids = self.links.iter().take_while(|_| full).map(|link| &link.id);
         ids.find(|id| self.loads.get(id).is_none()).cloned()
     }
+}
+
+/// A link as it is read back. No job outlives the process that reported it.
+pub(crate) fn at_rest(link: &SavedLink) -> SavedLink {
+    let mut link = link.clone();
+    if link.preview.state == State::Working {
+        link.preview.state = State::Stopped;
+    }
+    link
 }
 
 /// The entity that shows the project, and the address of the revision's model.

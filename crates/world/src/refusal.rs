@@ -3,6 +3,7 @@
 use ngram_protocol::{
     did_you_mean,
     wire::{Failure, FailureCode},
+    world::Word,
 };
 
 /// Refuses the value of `field`.
@@ -33,4 +34,21 @@ pub(crate) fn still_at(revision: u64) -> impl Fn(Failure) -> Failure + Copy {
         failure.message += &format!(" Nothing changed; the world is still at revision {revision}.");
         failure
     }
+}
+
+/// Refuses the first of the words in a payload's `field` that is not `known`.
+pub(crate) fn check_words(
+    field: &str,
+    noun: &str,
+    words: &[Word],
+    known: &[&str],
+) -> Result<(), Failure> {
+    let Some(index) = words.iter().position(|word| !known.contains(&&**word)) else {
+        return Ok(());
+    };
+    let Failure { message, .. } = missing(noun, &words[index], known.iter().copied());
+    invalid(
+        &format!("payload.{field}[{index}]"),
+        format!("{message} There are: {}.", known.join(", ")),
+    )
 }

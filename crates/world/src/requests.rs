@@ -46,14 +46,18 @@ impl Requests {
         Some(self.get(oldest)?.receipt.revision)
     }
 
-    pub(crate) fn remember(&mut self, request: Request) {
-        if self.is_full()
-            && let Some(oldest) = self.oldest_first.pop_front()
+    /// Forgets those up to the revision `forgets`, and then remembers `request`.
+    pub(crate) fn update(&mut self, forgets: Option<u64>, request: Option<Request>) {
+        let Self { by_id, oldest_first } = self;
+        while let Some(oldest) =
+            oldest_first.pop_front_if(|id| by_id.get(id).map(|it| it.receipt.revision) <= forgets)
         {
-            self.by_id.remove(&oldest);
+            by_id.remove(&oldest);
         }
-        self.oldest_first.push_back(request.id.clone());
-        self.by_id.insert(request.id.clone(), request);
+        if let Some(request) = request {
+            oldest_first.push_back(request.id.clone());
+            by_id.insert(request.id.clone(), request);
+        }
     }
 
     fn is_full(&self) -> bool {

@@ -1,14 +1,19 @@
 //! Rebuilds a world from the records that its edits left in a store.
 
 use ngram_protocol::{
-    blender::State,
-    wire::{Failure, FailureCode},
+    program::SavedProgram,
+    value::Id,
+    wire::{Failure, FailureCode, Millis},
     world::{Entity, Joint, SavedLink},
 };
 
 use crate::{
-    Delta, Request, Row, World,
+    Changes, Header, HistoryEdit, Memento, Request, Row, StepKey, World,
+    bodies::Placing,
+    changes::record,
+    previews::at_rest,
     rules::{geometry, graph},
+    stamps::Stamps,
 };
 
 /// The sum of every [`Edit`](crate::Edit) of a world.
@@ -16,51 +21,56 @@ use crate::{
 pub struct Saved {
     /// The revision of the last edit.
     pub revision: u64,
+    /// Its header.
+    pub header: Header,
     /// Its entities.
     pub entities: Vec<Row<Entity>>,
     /// Its joints.
     pub joints: Vec<Row<Joint>>,
     /// Its links to Blender projects.
     pub links: Vec<Row<SavedLink>>,
+    /// Its programs.
+    pub programs: Vec<Row<SavedProgram>>,
     /// The requests that it remembers, oldest first.
     pub requests: Vec<Request>,
+    /// Its history, with each step's mementos in order.
+    pub history: Vec<(StepKey, u64, Memento)>,
 }
 
 impl World {
-    /// The world as it was saved, unless the records contradict each other. Its assets wait for
-    /// their files again, and it has no events.
-    pub fn restore(saved: Saved) -> Result<Self, Failure> {
-        let Saved { revision, entities, joints, links, requests } = saved;
-        let serials = entities.iter().map(|row| row.serial);
-        let serials = serials.chain(joints.iter().map(|row| row.serial));
-        let last = serials.chain(links.iter().map(|row| row.serial)).max();
-        let mut world =
-            Self { revision, next_serial: last.map_or(0, |last| last + 1), ..Self::default() };
+    /// The world as it was saved, unless the records contradict each other. Its bodies start from
+    /// rest, its assets wait for their files, and the programs that ran wait to be started.
+    pub fn restore(saved: Saved, now: Millis) -> Result<Self, Failure> {
+        let Saved { revision, header, entities, joints, links, programs, requests, history } =
+            saved;
+        let mut world = Self { revision, header, ..Self::default() };
+        world.history.apply(HistoryEdit { added: history, removed: Vec::new() });
+        requests.into_iter().for_each(|request| world.requests.update(None, Some(request)));
+        let last = (entities.iter().map(|row| row.serial))
+            .chain(joints.iter().map(|row| row.serial))
+            .chain(links.iter().map(|row| row.serial))
+            .chain(programs.iter().map(|row| row.serial))
+            .chain(world.history.last_serial());
+        world.next_serial = last.max().map_or(0, |last| last + 1);
 
-        let twice = |id| Failure::new(FailureCode::Conflict, format!("\"{id}\" is saved twice."));
+        let mut all = Changes::default();
         for row in entities {
-            let id = row.id.clone();
-            world.loads.follow(&id, &Delta { before: None, after: Some(row.clone()) });
-            if world.graph.put_entity(&id, Some(row)).is_some() {
-                return Err(twice(id));
-            }
+            once(&row.id, world.graph.put_entity(&row.id, Some(row.clone())))?;
+            record(&mut all.entities, &row.id.clone(), None, Some(row));
         }
         for row in joints {
-            let id = row.id.clone();
-            if world.graph.put_joint(&id, Some(row)).is_some() {
-                return Err(twice(id));
-            }
+            once(&row.id, world.graph.put_joint(&row.id, Some(row.clone())))?;
+        }
+        for row in programs {
+            once(&row.program.id, world.programs.put(&row.program.id, Some(row.clone())))?;
+            record(&mut all.programs, &row.program.id.clone(), None, Some(row));
         }
         for Row { serial, value } in links {
-            let mut link = (*value).clone();
-            // No job outlives the process that reported it.
-            if link.preview.state == State::Working {
-                link.preview.state = State::Stopped;
-            }
-            world.links.put(&value.id, Some(Row { serial, value: link.into() }));
+            world.links.put(&value.id, Some(Row { serial, value: at_rest(&value).into() }));
         }
-        requests.into_iter().for_each(|request| world.requests.remember(request));
         world.check_graph()?;
+        world.follow(&all, Placing::Reset, revision, now);
+        world.stamps = Stamps::starting_at(revision);
         Ok(world)
     }
 
@@ -74,4 +84,9 @@ impl World {
         }
         self.joints().try_for_each(|joint| graph::check_ends(&self.graph, joint))
     }
+}
+
+fn once<T>(id: &Id, replaced: Option<Row<T>>) -> Result<(), Failure> {
+    let twice = |_| Err(Failure::new(FailureCode::Conflict, format!("\"{id}\" is saved twice.")));
+    replaced.map_or(Ok(()), twice)
 }

@@ -7,9 +7,10 @@ use std::{
 };
 
 use ngram_protocol::value::Id;
+use serde::{Deserialize, Serialize};
 
 /// One version of a record. Cheap to clone.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Row<T> {
     /// Rises with the order of creation, and stays while the record lives.
     pub serial: u64,
@@ -32,6 +33,16 @@ pub struct Delta<T> {
     pub before: Option<Row<T>>,
     /// What has it now.
     pub after: Option<Row<T>>,
+}
+
+impl<T> Delta<T> {
+    /// Whether it changes a record, rather than making, deleting or replacing one.
+    pub fn lives_on(&self) -> bool {
+        self.before
+            .as_ref()
+            .zip(self.after.as_ref())
+            .is_some_and(|(old, new)| old.serial == new.serial)
+    }
 }
 
 #[derive(Debug, Clone)]

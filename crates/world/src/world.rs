@@ -1,53 +1,87 @@
 //! The world, and the ways to begin an edit of it.
 
+use indexmap::IndexMap;
 use ngram_protocol::{
+    environment::Environment,
+    program::SavedProgram,
     value::{Id, Text},
     wire::{Failure, FailureCode, Millis},
     world::{Apply, Entity, Joint, Operation, SavedLink},
 };
+use serde::{Deserialize, Serialize};
 
 use crate::{
-    Actor, Draft, EditReceipt,
+    Actor, Changes, Draft, EditReceipt,
     assets::Loads,
-    events::Log,
+    bodies::{Bodies, Placing},
     graph::Graph,
+    history::History,
+    holding::Holds,
+    limits,
+    log::Log,
+    programs::Runs,
     refusal::still_at,
     requests::{Fingerprint, Requests},
+    stamps::Stamps,
     table::Table,
+    tick::Awaited,
 };
 
-/// Entities and joints, the models that they show, and what has lately happened to them.
-#[derive(Debug, Clone)]
+/// Entities and joints, the models that they show, the physics and programs that move them, and
+/// what has lately happened to them. By default it is empty, called Workspace, and at revision 0.
+#[derive(Debug, Default)]
 pub struct World {
-    pub(crate) id: Id,
-    pub(crate) name: Text<160>,
+    pub(crate) header: Header,
     pub(crate) revision: u64,
     pub(crate) graph: Graph,
     pub(crate) links: Table<SavedLink>,
+    pub(crate) programs: Table<SavedProgram>,
     pub(crate) next_serial: u64,
     pub(crate) requests: Requests,
+    pub(crate) history: History,
+    /// What has happened to the records since they were last stored.
+    pub(crate) backlog: Changes,
     pub(crate) loads: Loads,
+    pub(crate) bodies: Bodies,
+    pub(crate) runs: Runs,
+    pub(crate) holds: Holds,
     pub(crate) events: Log,
+    pub(crate) stamps: Stamps,
+    pub(crate) ticks: u64,
+    /// What time stands still for, each with the ticks of patience that are left.
+    pub(crate) awaited: IndexMap<Awaited, u32>,
 }
 
-impl Default for World {
-    /// An empty world called Workspace, at revision 0.
+/// What is true of a world as a whole.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Header {
+    /// Unique among saved worlds.
+    pub id: Id,
+    /// What people call it.
+    pub name: Text<160>,
+    /// Whether physics and programs are frozen.
+    pub paused: bool,
+    /// Its surroundings.
+    pub environment: Environment,
+}
+
+impl Default for Header {
     fn default() -> Self {
         Self {
             id: "workspace".parse().expect("it is an id"),
             name: Text::truncated("Workspace"),
-            revision: 0,
-            graph: Graph::default(),
-            links: Table::default(),
-            next_serial: 0,
-            requests: Requests::default(),
-            loads: Loads::default(),
-            events: Log::default(),
+            paused: false,
+            environment: Environment::default(),
         }
     }
 }
 
 impl World {
+    /// Its id, name and surroundings.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
     /// How many edits it has had.
     pub fn revision(&self) -> u64 {
         self.revision
@@ -58,7 +92,12 @@ impl World {
         self.graph.entities().len()
     }
 
-    /// Its entities, oldest first.
+    /// How many instances its shapes have.
+    pub fn instance_count(&self) -> usize {
+        self.graph.usage().find(|(quota, _)| quota.what == "instances").map_or(0, |(_, used)| used)
+    }
+
+    /// Its entities, oldest first. [`transform`](Self::transform) gives the pose of one that moves.
     pub fn entities(&self) -> impl Iterator<Item = &Entity> {
         self.graph.entities().iter().map(|entity| &**entity)
     }
@@ -75,8 +114,12 @@ impl World {
 
     /// Whether the entity `id` is `root` or descends from it.
     pub fn is_within(&self, id: &Id, root: &Id) -> bool {
-        let entity = self.graph.entities().get(id);
-        entity.is_some_and(|it| id == root || self.graph.ancestors(it).any(|it| it.id == *root))
+        // In the middle of an edit, parents may form a cycle.
+        let above = |entity| self.graph.ancestors(entity).take(limits::DEPTH);
+        self.graph
+            .entities()
+            .get(id)
+            .is_some_and(|it| id == root || above(it).any(|it| it.id == *root))
     }
 
     /// Drafts an edit and commits it at once, for a world that is not stored.
@@ -121,5 +164,40 @@ impl World {
         operations: &[Operation],
     ) -> Result<Draft<'_>, Failure> {
         Draft::new(self, actor).run(operations)
+    }
+
+    /// Drafts other surroundings. That is no revision, and is not undone.
+    pub fn draft_environment(&mut self, environment: Environment) -> Draft<'_> {
+        let mut draft = Draft::new(self, Actor::Agent);
+        draft.header_mut().environment = environment;
+        draft
+    }
+
+    /// Brings the records up to the live poses and to what programs have reached.
+    pub(crate) fn settle(&mut self) {
+        while let Some((id, _)) = self.bodies.drift.last() {
+            self.settle_body(&id.clone());
+        }
+        self.settle_programs();
+    }
+
+    /// Has all that lives by the records keep up with committed changes to them.
+    pub(crate) fn follow(&mut self, changes: &Changes, placing: Placing, stamp: u64, now: Millis) {
+        changes.programs.iter().for_each(|(id, delta)| self.follow_program(id, delta));
+        for (id, delta) in &changes.entities {
+            self.loads.follow(id, delta);
+            self.touch(id, stamp);
+            let parent = |row: &Option<crate::Row<Entity>>| row.as_ref()?.parent.clone();
+            if let Some(left) =
+                parent(&delta.before).filter(|it| Some(it) != parent(&delta.after).as_ref())
+            {
+                self.outdate_bounds(&left);
+            }
+        }
+        for joint in changes.joints.values().flat_map(|it| it.before.iter().chain(&it.after)) {
+            [&joint.a, &joint.b].into_iter().for_each(|end| self.stamps.set(end, stamp));
+        }
+        self.follow_bodies(changes, placing, now);
+        self.prune_stamps();
     }
 }

@@ -4,7 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// A file of a project. Its content never changes. It displays as its path under the project's
+use crate::value::ProjectId;
+
+/// A file of a project. Only a feed's content ever changes. It displays as its path under the project's
 /// [`Route`](super::Route).
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -15,6 +17,8 @@ pub enum Artifact {
     Blend(u64),
     /// The JPEG of the render with this id, which is 32 hex digits.
     Render(String),
+    /// The JSON file of this name in the project's folder `feeds`, which programs can read.
+    Feed(ProjectId),
 }
 
 impl Artifact {
@@ -26,6 +30,7 @@ impl Artifact {
             [number, "preview.glb"] => revision(number).map(Self::Preview),
             [number, "project.blend"] => revision(number).map(Self::Blend),
             ["renders", id, "view.jpg"] if is_id(id) => Some(Self::Render(id.into())),
+            ["feeds", file] => file.strip_suffix(".json")?.parse().ok().map(Self::Feed),
             _ => None,
         }
     }
@@ -37,6 +42,7 @@ impl fmt::Display for Artifact {
             Self::Preview(revision) => write!(f, "{revision}/preview.glb"),
             Self::Blend(revision) => write!(f, "{revision}/project.blend"),
             Self::Render(id) => write!(f, "renders/{id}/view.jpg"),
+            Self::Feed(name) => write!(f, "feeds/{name}.json"),
         }
     }
 }

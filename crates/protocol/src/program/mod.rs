@@ -29,7 +29,7 @@ pub type Rate = Number<1, 30>;
 pub enum Command {
     /// Start a program, replacing any with the same id.
     Install {
-        /// To install: {id, source: JavaScript, entityIds}
+        /// {id, source: JavaScript, entityIds}
         #[schemars(extend("x-brief" = true))]
         program: Box<Program>,
     },

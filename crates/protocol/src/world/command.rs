@@ -4,10 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::{Export, Operation};
+use super::{Import, Operation};
 use crate::{
     limits, program,
-    value::{Count, Empty, Id, List, NonBlank, Point, Text},
+    value::{Count, Empty, Id, List, NonBlank, Number, Point, Text},
 };
 
 /// One thing to do with the world.
@@ -22,10 +22,7 @@ pub enum Command {
     /// Carry out a batch of operations: all of them, or none.
     Apply(Apply),
     /// Read what has happened.
-    Events {
-        /// Only events past this cursor.
-        after: Option<u64>,
-    },
+    Events(EventQuery),
     /// Manage the JavaScript programs that animate the world.
     Program(program::Command),
     /// Inspect, retry or cancel the loading of files.
@@ -42,7 +39,7 @@ pub enum Command {
     /// Return the world as a document.
     Export(Empty),
     /// Replace the world with an exported one.
-    Import(Box<Export>),
+    Import(Box<Import>),
     /// Switch to a saved world.
     Load {
         /// World id.
@@ -55,7 +52,14 @@ pub enum Command {
         /// The world's name.
         name: Option<Text<160>>,
     },
-    /// Take back the last edit.
+    /// Delete a saved world, other than the open one.
+    Delete {
+        /// World id.
+        id: Id,
+    },
+    /// Remove every entity, joint and program. Undo brings them back.
+    Clear(Empty),
+    /// Pause, and return to just before the last edit.
     Undo(Empty),
     /// Repeat the edit that was taken back.
     Redo(Empty),
@@ -72,6 +76,9 @@ pub enum Command {
     },
 }
 
+/// The name of a field or of a type of event.
+pub type Word = NonBlank<64>;
+
 /// Which entities to list. The filters combine.
 #[skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -81,9 +88,13 @@ pub struct Observe {
     pub ids: Option<List<Id, 0, { limits::ENTITIES }>>,
     /// Only with this tag.
     pub tag: Option<NonBlank<64>>,
+    /// Only what has changed or moved since this revision. Deleted ids come in `removed`.
+    pub since: Option<u64>,
+    /// Only these fields of each entity, such as worldPosition. Add joints or programs to get those.
+    pub fields: Option<List<Word, 1, 32>>,
     /// The last page's nextOffset.
     pub offset: Option<u32>,
-    /// Page size.
+    /// Page size. With `fields`, as many as fit.
     #[schemars(extend("default" = Observe::default().limit()))]
     pub limit: Option<Count<1, 512>>,
     /// Include vertex arrays.
@@ -95,8 +106,22 @@ pub struct Observe {
 impl Observe {
     /// The most entities on one page.
     pub fn limit(&self) -> usize {
-        self.limit.map_or(16, Count::get) as usize
+        self.limit.map_or(if self.fields.is_some() { 512 } else { 16 }, Count::get) as usize
     }
+}
+
+/// Which events to list. The filters combine.
+#[skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct EventQuery {
+    /// Only events past this cursor.
+    pub after: Option<u64>,
+    /// Only these types.
+    pub types: Option<List<Word, 1, 32>>,
+    /// Entity id.
+    pub target: Option<Id>,
+    /// Seconds to wait for one, if there is none yet.
+    pub wait: Option<Number<0, 45>>,
 }
 
 /// An edit.

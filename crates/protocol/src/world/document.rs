@@ -7,24 +7,39 @@ use serde_with::skip_serializing_none;
 use super::{NewEntity, NewJoint};
 use crate::{
     blender::Preview,
+    environment::Environment,
     limits,
     program::SavedProgram,
-    value::{Id, List, Text},
+    value::{AssetUrl, Id, List, Text},
 };
 
 /// Everything in a world that can be carried to another.
 #[skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Export {
-    /// As export gave it.
-    #[schemars(extend("x-verbatim" = true))]
+    /// Its entities and joints.
     pub world: Document,
+    /// Its programs.
+    pub programs: List<SavedProgram, 0, { limits::PROGRAMS }>,
+    /// The Blender projects that it shows.
+    pub blender: Option<List<SavedLink, 0, { limits::ASSETS }>>,
+}
+
+/// An [`Export`], or else the file that holds one.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Import {
     /// As export gave it.
     #[schemars(extend("x-verbatim" = true))]
-    pub programs: List<SavedProgram, 0, { limits::PROGRAMS }>,
+    pub world: Option<Document>,
+    /// As export gave it.
+    #[schemars(extend("x-verbatim" = true))]
+    pub programs: Option<List<SavedProgram, 0, { limits::PROGRAMS }>>,
     /// As export gave it.
     #[schemars(extend("x-verbatim" = true))]
     pub blender: Option<List<SavedLink, 0, { limits::ASSETS }>>,
+    /// Instead of those: a JSON file that holds them, as a long export leaves in the workspace.
+    pub file: Option<AssetUrl>,
 }
 
 /// The entities and joints of a world, in the order of their creation.
@@ -43,6 +58,8 @@ pub struct Document {
     pub entities: List<NewEntity, 0, { limits::ENTITIES }>,
     /// Its joints.
     pub joints: List<NewJoint, 0, { limits::JOINTS }>,
+    /// Its surroundings, unless they are the default.
+    pub environment: Option<Environment>,
 }
 
 /// Ties an entity to the Blender project that it shows.

@@ -98,13 +98,15 @@ pub struct EntityPatch {
     pub parent: Change<Id>,
     /// Labels to find it by.
     pub tags: Option<Tags>,
-    /// Its pose in its parent's space.
+    /// {position,rotation,scale}: each [x,y,z]
+    #[schemars(extend("x-brief" = true))]
     pub transform: Option<TransformPatch>,
-    /// Its surface.
+    /// {color,roughness,metalness,opacity,emissive,glow}
+    #[schemars(extend("x-brief" = true))]
     pub material: Option<MaterialPatch>,
     /// Its form.
     pub geometry: Option<GeometryPatch>,
-    /// See ar_figment_physics.
+    /// {} falls; {mode: fixed}
     #[serde(default, skip_serializing_if = "Change::is_keep")]
     #[schemars(extend("x-brief" = true))]
     pub physics: Change<BodyPatch>,
@@ -112,7 +114,7 @@ pub struct EntityPatch {
     #[serde(default, skip_serializing_if = "Change::is_keep")]
     #[schemars(extend("x-verbatim" = true))]
     pub figment: Change<Box<Definition>>,
-    /// {type: button|toggle|slider, label, …}
+    /// {type: button|toggle|slider, …}
     #[schemars(extend("x-brief" = true))]
     pub control: Option<ControlPatch>,
     /// {url, fit: metres, …}

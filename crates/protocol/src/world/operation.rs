@@ -29,7 +29,7 @@ pub enum Operation {
     PatchEntity {
         /// The entity.
         id: Id,
-        /// Fields of entity to change.
+        /// Fields of entity.
         ///
         /// Any but id and kind. Objects merge one level deep.
         #[schemars(extend("x-brief" = true))]

@@ -3,6 +3,9 @@
 mod blender;
 mod call_files;
 mod delivery;
+mod living;
 mod sharing;
 mod support;
 mod surfaces;
+
+ngram_spatial::script::test_worker!();

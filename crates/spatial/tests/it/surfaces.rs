@@ -85,7 +85,8 @@ async fn inspecting_says_which_tools_work() {
     assert!(report["spatialTools"].as_array().unwrap().contains(&json!("ar_request_capture")));
     for name in report["unsupportedTools"].as_array().unwrap() {
         let tool = ngram_spatial::tools::find(name.as_str().unwrap()).unwrap();
-        refused(staged.call(tool.name, tool.example.into()).await, FailureCode::Unsupported);
+        let code = staged.call(tool.name, tool.example.into()).await.error.unwrap().code;
+        assert!(matches!(code, FailureCode::Unsupported | FailureCode::Unavailable), "{name}");
     }
 
     let bare = Fixture::new(Spatial::builder().without_stage());

@@ -21,10 +21,11 @@ use ngram_protocol::{
 use ngram_render::render_jpegs;
 use ngram_world::World;
 use serde::Serialize;
-use tokio::{sync::Mutex, time::Instant};
+use tokio::sync::Mutex;
 
 use crate::{
     commands::LOAD_PATIENCE,
+    context::widen,
     shared::{Shared, blocking},
 };
 use snapshot::Snapshot;
@@ -59,15 +60,14 @@ impl Photographer {
     ) -> Result<Capture, Failure> {
         check(&options)?;
         if let Some(target) = &options.target {
-            let deadline = Instant::now() + TARGET_PATIENCE;
-            shared.wait(|state| is_loading(&state.world, target).then_some(deadline)).await;
+            shared.wait_while(TARGET_PATIENCE, |state| is_loading(&state.world, target)).await;
         }
-        if options.isolate != Some(true) {
+        if options.isolate != Some(true) || options.include_colliders == Some(true) {
             shared.await_fresh_loads(LOAD_PATIENCE).await;
         }
 
         let busy = self.busy.clone().lock_owned().await;
-        let snapshot = shared.turn(|state, _| Snapshot::take(&state.world, options)).await?;
+        let snapshot = shared.turn(|state| Snapshot::take(state, options)).await?;
         let guard = CancelOnDrop::default();
         let cancel = guard.0.clone();
         blocking(move || {
@@ -81,12 +81,7 @@ impl Photographer {
 fn check(options: &CaptureOptions) -> Result<(), Failure> {
     options.check().map_err(|OptionConflict { option, reason }| {
         refuse(FailureCode::InvalidArgument, option, format!("{reason}."))
-    })?;
-    if options.include_colliders == Some(true) {
-        let message = "The stage does not draw colliders. Every other option works.";
-        return Err(refuse(FailureCode::Unsupported, "includeColliders", message));
-    }
-    Ok(())
+    })
 }
 
 fn refuse(code: FailureCode, option: &str, message: impl ToString) -> Failure {
@@ -119,6 +114,8 @@ fn develop(snapshot: &Snapshot, cancel: &AtomicBool) -> Result<Capture, Failure>
         captured_at: format!("{taken_at:.3}"),
         style: options.style.unwrap_or_default(),
         isolated: options.isolate == Some(true),
+        size: Some(options.size()),
+        dimensions: scene.focus.map(|bounds| widen((bounds.max - bounds.min).to_array())),
         images: images.collect(),
         cameras: shots.into_iter().map(|shot| shot.pose).collect(),
     })

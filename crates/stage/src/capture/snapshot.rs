@@ -1,22 +1,34 @@
 //! What a capture copies from the world, and the scene that it makes of that.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
-use ngram_model::{Bounds, Part, color};
+use ngram_model::{
+    Bounds, Mesh, Panorama, Part, color,
+    glam::{Mat4, Vec3},
+};
 use ngram_protocol::{
     capture::{CaptureOptions, Style},
+    environment::Environment,
     value::Id,
     wire::{Failure, FailureCode},
     world::Kind,
 };
 use ngram_render::{Item, PointLight, Scene};
-use ngram_world::{Figure, LoadStatus, World};
+use ngram_scenery::environment;
+use ngram_world::{Figure, LoadStatus, Outline};
 
 use super::{refuse, subject::Subject, word};
+use crate::shared::State;
 
 /// The most meshes in one picture, counting every instance.
 const MOST_PARTS: usize = 1_000_000;
 /// How many assets a label names as not ready.
 const NAMED_ASSETS: usize = 3;
+
+const SOLID_COLOR: u32 = 0x6e7dff;
+const SENSOR_COLOR: u32 = 0x3ddc97;
+const UNLOADED_COLOR: u32 = 0xff9f1c;
 
 /// Cheap to take: it shares the world's meshes, and reads none of them.
 pub(super) struct Snapshot {
@@ -28,10 +40,16 @@ pub(super) struct Snapshot {
     subject: Option<Subject>,
     /// The assets in the picture that are missing, or show an older file.
     unready: Vec<Id>,
+    colliders: Vec<Outline>,
+    environment: Environment,
+    panorama: Option<Arc<Panorama>>,
 }
 
 impl Snapshot {
-    pub(super) fn take(world: &World, options: CaptureOptions) -> Result<Self, Failure> {
+    pub(super) fn take(
+        State { world, sky, .. }: &State,
+        options: CaptureOptions,
+    ) -> Result<Self, Failure> {
         let subject =
             options.target.as_ref().map(|target| Subject::of(world, target)).transpose()?;
         let figures: Vec<_> = world.figures().filter(|figure| figure.visible).collect();
@@ -42,7 +60,26 @@ impl Snapshot {
             .map(|entity| entity.id.clone())
             .collect();
         let (revision, taken_at) = (world.revision(), Timestamp::now());
-        Ok(Self { options, revision, taken_at, figures, subject, unready })
+        // Hidden bodies collide too.
+        let mut colliders = Vec::new();
+        if options.include_colliders == Some(true) {
+            let shown =
+                |id| options.target.iter().all(|it| isolated.is_none() || world.is_within(id, it));
+            let bodies = world.entities().filter(|it| it.physics.is_some() && shown(&it.id));
+            colliders.extend(bodies.flat_map(|body| world.outlines(&body.id)));
+        }
+        let (environment, panorama) = (world.header().environment.clone(), sky.panorama());
+        Ok(Self {
+            options,
+            revision,
+            taken_at,
+            figures,
+            subject,
+            unready,
+            colliders,
+            environment,
+            panorama,
+        })
     }
 
     /// The scene, with its focus on the subject if there is one.
@@ -70,13 +107,28 @@ impl Snapshot {
             Style::Wireframe => ngram_render::Style::Wireframe,
         };
         scene.point_lights = self.figures.iter().filter_map(light).collect();
-        scene.ground = !isolate;
+        scene.rig = environment::rig(&self.environment, self.panorama.as_ref());
+        scene.ground = !isolate && environment::shows_ground(&self.environment);
         scene.focus = focus;
+        let isolated = self.subject.as_ref().filter(|_| isolate && self.options.node.is_none());
+        for figure in isolated.map_or(if isolate { &[] } else { &*self.figures }, Subject::figures)
+        {
+            ngram_scenery::letter(&mut scene, &figure.entity, figure.world_from_entity.as_mat4());
+            stand_in(&mut scene, figure);
+        }
+        for Outline { mesh, matrix, sensor, .. } in &self.colliders {
+            let color = color::hex(if *sensor { SENSOR_COLOR } else { SOLID_COLOR });
+            scene.outline(mesh.clone().into(), *matrix, color);
+        }
         Ok(scene)
     }
 
     fn frame(&self, parts: &[Part]) -> Result<Bounds, Failure> {
-        let bounds = Part::bounds_of(parts, Default::default());
+        let whole = self.subject.iter().filter(|_| self.options.node.is_none());
+        let texts = whole.flat_map(Subject::figures).filter_map(|it| {
+            Some(ngram_scenery::text_label(&it.entity, it.world_from_entity.as_mat4())?.bounds())
+        });
+        let bounds = Bounds::of_all(texts.chain(Part::bounds_of(parts, Default::default())));
         bounds.filter(|bounds| bounds.radius().is_finite()).ok_or_else(|| {
             let option = if self.options.node.is_some() { "node" } else { "target" };
             let message = format!(
@@ -94,8 +146,10 @@ impl Snapshot {
         if !self.unready.is_empty() {
             let named: Vec<_> = self.unready.iter().take(NAMED_ASSETS).map(Id::as_str).collect();
             let more = if named.len() < self.unready.len() { " and more" } else { "" };
-            label +=
-                &format!(" Not loaded, so missing or out of date: {}{more}.", named.join(", "));
+            label += &format!(
+                " Not loaded, so an orange frame or out of date: {}{more}.",
+                named.join(", ")
+            );
         }
         label
     }
@@ -106,6 +160,24 @@ impl Snapshot {
             (Some(target), None) => format!("\"{target}\""),
             (None, _) => "The world".into(),
         }
+    }
+}
+
+/// Draws a frame where an asset that has no model yet would be.
+fn stand_in(scene: &mut Scene, figure: &Figure) {
+    let Some(asset) = figure.entity.asset.as_ref().filter(|_| figure.model().is_none()) else {
+        return;
+    };
+    let corner =
+        |bits: u8| Vec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { -0.5 } else { 0.5 }));
+    let every_edge = [0, 1, 3, 2, 0, 4, 5, 1, 5, 7, 3, 7, 6, 2, 6, 4];
+    if let Ok(frame) = Mesh::polyline(every_edge.map(corner).into()) {
+        let fit = Mat4::from_scale(Vec3::splat(asset.fit.get() as f32));
+        scene.outline(
+            frame.into(),
+            figure.world_from_entity.as_mat4() * fit,
+            color::hex(UNLOADED_COLOR),
+        );
     }
 }
 

@@ -3,18 +3,25 @@
 //! The file is opened for writing only when there is an edit to write, so a world that is just
 //! looked at, or that cannot be read, keeps every byte.
 
+mod library;
 mod records;
+mod vault;
 
 use std::{
+    collections::BTreeSet,
     fs::{self, File, TryLockError},
     io,
     path::{Path, PathBuf},
 };
 
 use ngram_protocol::wire::{Failure, FailureCode};
-use ngram_world::{Edit, Saved, World};
-use redb::{Builder, Database, DatabaseError, StorageBackend, backends::InMemoryBackend};
+use ngram_world::{Draft, Edit, EditReceipt, Saved, World};
+use redb::{
+    Builder, Database, DatabaseError, ReadableDatabase, StorageBackend, backends::InMemoryBackend,
+};
 
+pub(crate) use self::{library::WORLDS, vault::Vault};
+use crate::shared::now;
 use records::Fault;
 
 const FILE: &str = "world.redb";
@@ -66,6 +73,10 @@ pub(crate) struct Store {
     database: Option<Database>,
     /// `None` once the store is closed.
     lock: Option<File>,
+    /// The ids of the saved worlds.
+    library: BTreeSet<String>,
+    /// Why the last write failed, if it did.
+    error: Option<String>,
 }
 
 impl Store {
@@ -79,12 +90,27 @@ impl Store {
             TryLockError::WouldBlock => OpenError::InUse(folder.into()),
             TryLockError::Error(error) => unusable(error),
         })?;
-        let store = Self { path: path.clone(), database: None, lock: Some(lock) };
-        match read(&path).and_then(|saved| Ok(World::restore(saved)?)) {
+        let mut store = Self {
+            path: path.clone(),
+            database: None,
+            lock: Some(lock),
+            library: BTreeSet::new(),
+            error: None,
+        };
+        let restored = read(&path).and_then(|(saved, library)| {
+            store.library = library;
+            Ok(World::restore(saved, now())?)
+        });
+        match restored {
             Ok(world) => Ok((store, world)),
             Err(Fault::Version(found)) => Err(OpenError::Version { path, found }),
             Err(fault) => Err(OpenError::Unreadable { path, reason: fault.to_string() }),
         }
+    }
+
+    /// Stores a draft and commits it, or takes it back.
+    pub(crate) fn commit(&mut self, draft: Draft) -> Result<EditReceipt, Failure> {
+        draft.commit_with(now(), |edit| self.write(edit))
     }
 
     /// Returns once the edit is on disk.
@@ -92,23 +118,43 @@ impl Store {
         if edit.is_empty() {
             return Ok(());
         }
-        self.try_write(edit).map_err(|fault| {
-            let message = format!("The edit cannot be stored in {}: {fault}.", self.path.display());
+        let outcome = self.with_database(|database| records::write(database, edit));
+        self.error = outcome.as_ref().err().map(|failure| failure.message.clone());
+        outcome
+    }
+
+    pub(crate) fn error(&self) -> Option<&str> {
+        self.error.as_deref()
+    }
+
+    pub(crate) fn is_closed(&self) -> bool {
+        self.lock.is_none()
+    }
+
+    fn with_database<T>(
+        &mut self,
+        work: impl FnOnce(&Database) -> Result<T, Fault>,
+    ) -> Result<T, Failure> {
+        self.try_with_database(work).map_err(|fault| {
+            let message = format!("The store {} cannot be used: {fault}.", self.path.display());
             Failure::new(FailureCode::Storage, message)
         })
     }
 
     /// After a failure the database is dropped, because redb must be reopened to recover.
-    fn try_write(&mut self, edit: &Edit) -> Result<(), Fault> {
+    fn try_with_database<T>(
+        &mut self,
+        work: impl FnOnce(&Database) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
         let database = match self.database.take() {
             Some(database) => database,
-            None if self.lock.is_none() => return Err(Fault::Closed),
+            None if self.is_closed() => return Err(Fault::Closed),
             None if self.path.try_exists()? => builder().open(&self.path)?,
             None => create(&self.path)?,
         };
-        records::write(&database, edit)?;
+        let outcome = work(&database)?;
         self.database = Some(database);
-        Ok(())
+        Ok(outcome)
     }
 
     /// Frees the folder. Later writes fail.
@@ -138,16 +184,17 @@ fn create(path: &Path) -> Result<Database, Fault> {
     let unfinished = path.with_extension("new");
     File::create(&unfinished)?;
     let database = builder().create(&unfinished)?;
-    records::write(&database, &Edit::default())?;
+    records::create(&database)?;
     fs::rename(&unfinished, path)?;
     #[cfg(unix)]
     path.parent().map_or(Ok(()), |folder| File::open(folder)?.sync_all())?;
     Ok(database)
 }
 
-fn read(path: &Path) -> Result<Saved, Fault> {
+/// The open world, and the ids of the others.
+fn read(path: &Path) -> Result<(Saved, BTreeSet<String>), Fault> {
     if !path.try_exists()? {
-        return Ok(Saved::default());
+        return Ok(Default::default());
     }
     let mut builder = builder();
     match builder.set_check_integrity_on_open(true).open_read_only(path) {
@@ -156,8 +203,12 @@ fn read(path: &Path) -> Result<Saved, Fault> {
             let (bytes, copy) = (fs::read(path)?, InMemoryBackend::new());
             copy.set_len(bytes.len() as u64)?;
             copy.write(0, &bytes)?;
-            records::read(&builder.create_with_backend(copy)?)
+            read_all(&builder.create_with_backend(copy)?)
         }
-        opened => records::read(&opened?),
+        opened => read_all(&opened?),
     }
+}
+
+fn read_all(database: &impl ReadableDatabase) -> Result<(Saved, BTreeSet<String>), Fault> {
+    Ok((records::read(database)?, library::read_ids(database)?))
 }

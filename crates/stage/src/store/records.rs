@@ -1,17 +1,14 @@
 //! The tables of the store. A record is JSON under its serial, so an edit writes only its own.
 
-use ngram_protocol::{
-    wire::Failure,
-    world::{Entity, Geometry},
-};
-use ngram_world::{Delta, Edit, Row, Saved};
+use ngram_protocol::{wire::Failure, world::Entity};
+use ngram_world::{Arrays, Changes, Delta, Direction, Edit, Header, HistoryEdit, Row, Saved};
 use redb::{
     Database, ReadTransaction, ReadableDatabase, ReadableTable, TableDefinition, WriteTransaction,
 };
 use serde::{Serialize, de::DeserializeOwned};
 
 /// Rises whenever a release stores something that the one before would misread.
-pub(super) const FORMAT: u64 = 1;
+pub(super) const FORMAT: u64 = 2;
 
 type Records = TableDefinition<'static, u64, &'static [u8]>;
 
@@ -23,6 +20,11 @@ const ENTITIES: Records = TableDefinition::new("entities");
 const ARRAYS: Records = TableDefinition::new("arrays");
 const JOINTS: Records = TableDefinition::new("joints");
 const LINKS: Records = TableDefinition::new("links");
+const PROGRAMS: Records = TableDefinition::new("programs");
+/// One record, under 0.
+const HEADER: Records = TableDefinition::new("header");
+/// Mementos, by whether they are for redo, by their step and by their place in it.
+const HISTORY: TableDefinition<(bool, u64, u64), &[u8]> = TableDefinition::new("history");
 /// By the revision that each made.
 const REQUESTS: Records = TableDefinition::new("requests");
 
@@ -64,16 +66,25 @@ pub(super) fn read(database: &impl ReadableDatabase) -> Result<Saved, Fault> {
         FORMAT => {}
         other => return Err(Fault::Version(other)),
     }
-    let mut entities: Vec<(_, Entity)> = read_all(&transaction, ENTITIES)?;
+    let mut entities = rows::<Entity>(read_all(&transaction, ENTITIES)?);
     for (serial, arrays) in read_all(&transaction, ARRAYS)? {
-        if let Ok(index) = entities.binary_search_by_key(&serial, |(serial, _)| *serial) {
-            let Geometry { vertices, indices, instances, .. } = &mut entities[index].1.geometry;
-            (*vertices, *indices, *instances) = arrays;
+        if let Ok(index) = entities.binary_search_by_key(&serial, |row| row.serial) {
+            entities[index] = entities[index].with_arrays(arrays);
         }
+    }
+    let mut history = Vec::new();
+    for entry in transaction.open_table(HISTORY)?.iter()? {
+        let (key, json) = entry?;
+        let (is_redo, step, place) = key.value();
+        let stack = if is_redo { Direction::Redo } else { Direction::Undo };
+        history.push(((stack, step), place, serde_json::from_slice(json.value())?));
     }
     Ok(Saved {
         revision: number("revision")?,
-        entities: rows(entities),
+        header: read_all(&transaction, HEADER)?.pop().ok_or(Fault::Headless("header"))?.1,
+        programs: rows(read_all(&transaction, PROGRAMS)?),
+        history,
+        entities,
         joints: rows(read_all(&transaction, JOINTS)?),
         links: rows(read_all(&transaction, LINKS)?),
         requests: read_all(&transaction, REQUESTS)?.into_iter().map(|(_, it)| it).collect(),
@@ -96,26 +107,54 @@ fn rows<T>(records: Vec<(u64, T)>) -> Vec<Row<T>> {
     records.into_iter().map(|(serial, value)| Row { serial, value: value.into() }).collect()
 }
 
-/// Writes the edit in one durable transaction, creating any table that is missing.
+/// Makes the tables of an empty world.
+pub(super) fn create(database: &Database) -> Result<(), Fault> {
+    let transaction = database.begin_write()?;
+    write_head(&transaction, &Edit::default())?;
+    write_header(&transaction, &Header::default())?;
+    for table in [ENTITIES, ARRAYS, JOINTS, LINKS, PROGRAMS, REQUESTS] {
+        transaction.open_table(table)?;
+    }
+    transaction.open_table(HISTORY)?;
+    transaction.open_table(super::library::LIBRARY)?;
+    Ok(transaction.commit()?)
+}
+
+/// Writes the edit in one durable transaction.
 pub(super) fn write(database: &Database, edit: &Edit) -> Result<(), Fault> {
+    let Changes { entities, joints, links, programs, .. } = &edit.changes;
     let transaction = database.begin_write()?;
     write_head(&transaction, edit)?;
-    write_deltas(&transaction, ENTITIES, edit.entities.values(), |entity| {
-        let Geometry { shape, size, .. } = entity.geometry;
-        let geometry = Geometry { shape, size, ..Geometry::default() };
-        Some(Entity { geometry, ..entity.clone() })
+    edit.header.iter().try_for_each(|header| write_header(&transaction, header))?;
+    let bare = |row: &Row<Entity>| Some(row.with_arrays(Arrays::default()).value);
+    write_deltas(&transaction, ENTITIES, entities.values(), bare)?;
+    let reshaped = entities.values().filter(|delta| delta.replaces_arrays());
+    write_deltas(&transaction, ARRAYS, reshaped, |row| {
+        Some(row.arrays()).filter(|it| !it.is_empty())
     })?;
-    let reshaped = edit.entities.values().filter(|Delta { before, after }| {
-        !before.as_ref().zip(after.as_ref()).is_some_and(|(old, new)| old.shares_arrays_with(new))
-    });
-    write_deltas(&transaction, ARRAYS, reshaped, |entity| {
-        let Geometry { vertices, indices, instances, .. } = &entity.geometry;
-        (vertices.is_some() || instances.is_some()).then_some((vertices, indices, instances))
-    })?;
-    write_deltas(&transaction, JOINTS, edit.joints.values(), Some)?;
-    write_deltas(&transaction, LINKS, edit.links.values(), Some)?;
+    write_deltas(&transaction, JOINTS, joints.values(), |row| Some(&row.value))?;
+    write_deltas(&transaction, LINKS, links.values(), |row| Some(&row.value))?;
+    write_deltas(&transaction, PROGRAMS, programs.values(), |row| Some(&row.value))?;
+    write_history(&transaction, &edit.history)?;
     write_request(&transaction, edit)?;
     Ok(transaction.commit()?)
+}
+
+fn write_header(transaction: &WriteTransaction, header: &Header) -> Result<(), Fault> {
+    transaction.open_table(HEADER)?.insert(0, &*serde_json::to_vec(header)?)?;
+    Ok(())
+}
+
+fn write_history(transaction: &WriteTransaction, edit: &HistoryEdit) -> Result<(), Fault> {
+    let mut table = transaction.open_table(HISTORY)?;
+    let key = |&(stack, step), place| (stack == Direction::Redo, step, place);
+    for (step, place, memento) in &edit.added {
+        table.insert(key(step, *place), &*serde_json::to_vec(memento)?)?;
+    }
+    for step in &edit.removed {
+        table.retain_in(key(step, 0)..=key(step, u64::MAX), |_, _| false)?;
+    }
+    Ok(())
 }
 
 fn write_head(transaction: &WriteTransaction, edit: &Edit) -> Result<(), Fault> {
@@ -133,7 +172,7 @@ fn write_deltas<'a, T: 'a, R: Serialize>(
     transaction: &WriteTransaction,
     table: Records,
     deltas: impl Iterator<Item = &'a Delta<T>>,
-    record: impl Fn(&'a T) -> Option<R>,
+    record: impl Fn(&'a Row<T>) -> Option<R>,
 ) -> Result<(), Fault> {
     let mut table = transaction.open_table(table)?;
     for Delta { before, after } in deltas {
@@ -153,7 +192,7 @@ fn write_deltas<'a, T: 'a, R: Serialize>(
 fn write_request(transaction: &WriteTransaction, edit: &Edit) -> Result<(), Fault> {
     let mut table = transaction.open_table(REQUESTS)?;
     if let Some(revision) = edit.forgets {
-        table.remove(revision)?;
+        table.retain_in(..=revision, |_, _| false)?;
     }
     if let Some(request) = &edit.request {
         table.insert(edit.revision, &*serde_json::to_vec(request)?)?;

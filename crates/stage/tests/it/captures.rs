@@ -188,9 +188,8 @@ async fn what_cannot_be_pictured_is_refused_with_the_reason() {
     refusal(&stage, json!({"isolate": true}), InvalidArgument, "isolate").await;
     refusal(&stage, json!({"target": "red", "position": [0, 0, 0]}), InvalidArgument, "position")
         .await;
-    refusal(&stage, json!({"includeColliders": true}), Unsupported, "includeColliders").await;
     let label = capture(&stage, json!({})).await.unwrap()["images"][0]["label"].take();
-    assert!(label.as_str().unwrap().ends_with("missing or out of date: junk, slow."));
+    assert!(label.as_str().unwrap().ends_with("an orange frame or out of date: junk, slow."));
 }
 
 #[tokio::test]
@@ -232,4 +231,18 @@ async fn an_image_asset_is_a_plane_as_wide_as_its_fit() {
         share(&picture(&stage, json!({"target": "poster", "views": ["front"]})).await, GREEN) > 20
     );
     assert_eq!(seen(&stage, "poster").await["bounds"]["max"], json!([1.0, 0.5, 0.0]));
+}
+
+#[tokio::test(start_paused = true)]
+async fn colliders_and_assets_that_have_not_loaded_are_outlined() {
+    let (stage, _, _folder) = manual();
+    let options =
+        |colliders| json!({"lookAt": [0, 1, 0], "size": 512, "includeColliders": colliders});
+    let empty = picture(&stage, options(true)).await;
+    let ghost = json!({"id": "ghost", "visible": false, "transform": {"position": [0, 1, 0]}, "physics": {}});
+    create(&stage, [ghost]).await;
+    assert!(picture(&stage, options(false)).await == empty);
+    assert!(picture(&stage, options(true)).await != empty);
+    create(&stage, [asset("slow", "/slow.glb")]).await;
+    assert!(picture(&stage, options(false)).await != empty);
 }

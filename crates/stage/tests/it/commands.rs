@@ -5,7 +5,9 @@ use super::*;
 
 #[tokio::test]
 async fn the_examples_in_capabilities_run_in_order() {
-    let (stage, shelf, _folder) = fresh();
+    let (folder, shelf) = (tempfile::tempdir().unwrap(), Arc::new(Shelf::default()));
+    let stage =
+        Options::default().programs(Host::for_tests()).open(folder.path(), shelf.clone()).unwrap();
     shelf.put("/workspace/vase.glb", glb::squares(&[("Vase", 0.0, glb::RED)]));
     let capabilities = world(&stage, "capabilities", json!({})).await.unwrap();
     assert!(capabilities.to_string().len() < RESULT_BYTES);
@@ -16,6 +18,7 @@ async fn the_examples_in_capabilities_run_in_order() {
             .unwrap();
     }
     let (table, vase) = (seen(&stage, "table").await, settled(&stage, "vase").await);
+    assert!(seen(&stage, "blade").await["angularVelocity"][2].as_f64().unwrap() > 1.0);
     assert_eq!(table["bounds"]["min"][1], 0.0);
     assert_eq!(table["bounds"]["max"][1], vase["bounds"]["min"][1]);
 }
@@ -52,11 +55,13 @@ async fn remove_object_deletes_an_entity_or_offers_the_nearest_id() {
 async fn what_is_unsupported_says_what_works() {
     let (stage, _, _folder) = fresh();
     for (action, name) in [
-        (json!({"type": "action:speak", "text": "Hello"}), "\"speak\""),
-        (json!({"type": "action:world", "command": "undo"}), "\"undo\""),
         (
-            json!({"type": "action:world", "command": "environment", "payload": {"command": "clear"}}),
-            "\"environment\"",
+            json!({"type": "action:spawn_image", "objectId": "a", "url": "/a.png"}),
+            "\"spawn_image\"",
+        ),
+        (
+            json!({"type": "action:world", "command": "figment", "payload": {"command": "capabilities"}}),
+            "\"figment\"",
         ),
         (json!({"type": "action:from_a_newer_peer"}), "support"),
     ] {

@@ -5,20 +5,28 @@ mod assets;
 mod captures;
 mod commands;
 mod glb;
+mod library;
+mod living;
+mod programs;
 mod storage;
 #[cfg(feature = "web")]
 mod web;
 
-use std::{collections::HashMap, env, path::Path, process::Command, sync::Arc};
+use std::{collections::HashMap, env, path::Path, process::Command, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use bytes::Bytes;
 use ngram_protocol::{Receipt, wire::Failure};
 use ngram_session::Surface;
-use ngram_stage::{AssetSource, FetchError, Stage};
+use ngram_stage::{
+    AssetSource, FetchError, Options, Stage,
+    script::{Budgets, Host},
+};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::sync::watch;
+
+ngram_script::test_worker!();
 
 /// Files in memory. A fetch waits until its file has been put there.
 #[derive(Default)]
@@ -45,6 +53,27 @@ fn open(folder: &Path) -> Stage {
 fn fresh() -> (Stage, Arc<Shelf>, TempDir) {
     let (folder, shelf) = (tempfile::tempdir().unwrap(), Arc::new(Shelf::default()));
     (Stage::open(folder.path(), shelf.clone()).unwrap(), shelf, folder)
+}
+
+/// A stage that runs programs, and in which time passes only when it is told to.
+fn manual() -> (Stage, Arc<Shelf>, TempDir) {
+    let (folder, shelf) = (tempfile::tempdir().unwrap(), Arc::new(Shelf::default()));
+    (reopen(&folder, &shelf), shelf, folder)
+}
+
+fn reopen(folder: &TempDir, shelf: &Arc<Shelf>) -> Stage {
+    let options = Options::default().programs(Host::for_tests()).manual_clock();
+    options.open(folder.path(), shelf.clone()).unwrap()
+}
+
+/// Waits for the first event of a type.
+async fn next_event(stage: &Stage, kind: &str) -> Value {
+    world(stage, "events", json!({"types": [kind], "wait": 45})).await.unwrap()["events"][0].take()
+}
+
+fn ball(id: &str, height: f64) -> Value {
+    let transform = json!({"position": [0, height, 0]});
+    json!({"id": id, "geometry": {"shape": "sphere"}, "transform": transform, "physics": {}})
 }
 
 async fn perform(stage: &Stage, action: Value) -> Result<Value, Failure> {

@@ -34,7 +34,7 @@ fn stored() -> (TempDir, Vec<u8>) {
 
 #[tokio::test]
 async fn every_kind_of_change_survives_a_restart() {
-    let (mut stage, _, folder) = fresh();
+    let (mut stage, shelf, folder) = manual();
     let mesh =
         json!({"shape": "mesh", "vertices": [0, 0, 0, 0.1, 0, 0, 0, 1, 0], "indices": [0, 1, 2]});
     let create = |entity| json!({"op": "entity.create", "entity": entity});
@@ -62,7 +62,7 @@ async fn every_kind_of_change_survives_a_restart() {
         apply(&stage, operations).await.unwrap();
         let before = contents(&stage).await;
         drop(stage);
-        stage = open(folder.path());
+        stage = reopen(&folder, &shelf);
         assert_eq!(contents(&stage).await, before);
     }
 }
@@ -88,20 +88,22 @@ fn an_acknowledged_edit_survives_a_kill() {
         return block_on(async {
             loop {
                 let n = revision(&stage);
-                create(&stage, ["a", "b"].map(|half| json!({"id": format!("{half}{n}")}))).await;
+                let falling = ball(&format!("a{n}"), (n % 1000) as f64);
+                create(&stage, [falling, json!({"id": format!("b{n}")})]).await;
                 println!("{PAIRS}{}", n + 1);
             }
         });
     }
 
     let folder = tempfile::tempdir().unwrap();
-    for edits in 1..=8 {
+    for round in 0..50_u64 {
         let mut command = child("storage::an_acknowledged_edit_survives_a_kill", folder.path());
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
         let mut acknowledged = lines.filter_map(|it| it.split_once(PAIRS)?.1.parse::<u64>().ok());
-        let so_far = acknowledged.nth(edits).unwrap();
+        let so_far = acknowledged.next().unwrap();
         assert!(matches!(try_open(folder.path()), Err(OpenError::InUse(_))));
+        std::thread::sleep(Duration::from_micros(round.wrapping_mul(0x9e37_79b9) % 20_000));
         child.kill().unwrap();
         child.wait().unwrap();
 

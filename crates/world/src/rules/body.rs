@@ -4,7 +4,7 @@ use ngram_model::glam::DVec3;
 use ngram_protocol::{
     value::Number,
     wire::Failure,
-    world::{Body, BodyPatch, Collider, ColliderShape, DEFAULT_SIZE, Entity, Kind, ORIGIN, Shape},
+    world::{Body, BodyPatch, Collider, ColliderShape, DEFAULT_SIZE, Entity, Kind, ORIGIN},
 };
 
 use super::geometry::triples;
@@ -30,20 +30,15 @@ pub(super) fn merge(old: Option<Body>, mut given: BodyPatch) -> Result<Body, Fai
 /// Checks that the entity may have the body that it has. If the body was just given it is blamed,
 /// and otherwise the field that clashes with it.
 pub(super) fn check_owner(entity: &Entity, just_given: bool) -> Result<(), Failure> {
-    let Some(body) = &entity.physics else { return Ok(()) };
-    let is_own_collider = entity.kind == Kind::Shape
-        && matches!(
-            entity.geometry.shape,
-            Shape::Box | Shape::Sphere | Shape::Cylinder | Shape::Cone
-        );
+    if entity.physics.is_none() {
+        return Ok(());
+    }
     let (field, message) = if matches!(entity.kind, Kind::Light | Kind::Control | Kind::Text) {
         ("physics", "Only a shape, an asset or a group can have a body.")
     } else if entity.parent.is_some() {
         ("parent", "An entity cannot have both a parent and a body. Give the body to the root.")
     } else if entity.geometry.instances.is_some() {
         ("geometry.instances", "An entity cannot have both instances and a body.")
-    } else if body.colliders.is_empty() && !is_own_collider {
-        ("geometry.shape", "Any body but a box, sphere, cylinder or cone needs physics.colliders.")
     } else {
         return Ok(());
     };

@@ -19,7 +19,10 @@ pub(crate) fn create(given: NewJoint) -> Result<Joint, Failure> {
     if axis.length() < 0.001 {
         return invalid("axis", "The axis has no direction. Give one such as [0, 1, 0].");
     }
-    joint.axis = axis.normalize().to_array().map(Number::clamped);
+    // Doing it twice would change the last digits of an axis that is exported and imported.
+    if (axis.length() - 1.0).abs() > 1e-12 {
+        joint.axis = axis.normalize().to_array().map(Number::clamped);
+    }
     match joint.limits {
         Some(_) if !has_axis(&joint) => invalid("limits", "Only a hinge or a slider has limits."),
         Some([min, max]) if min > max => invalid("limits", "Limits are [min, max], least first."),

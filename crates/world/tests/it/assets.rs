@@ -53,7 +53,7 @@ fn one_load_serves_every_asset_that_waits_for_the_file() {
     world.finish_load(&awaited(&world)[0], Ok(triangle(4.0)), NOW);
 
     assert!(world.assets(None).unwrap().iter().all(|asset| asset.ready));
-    let event = &json!(world.events(1))["events"][1];
+    let event = &json!(events(&world, 1))["events"][1];
     assert_eq!([&event["type"], &event["target"]], ["asset.ready", "b"]);
     assert_eq!(world.revision(), 1);
 }

@@ -58,7 +58,7 @@ fn damping_sets_whichever_specific_damping_is_not_given() {
 
     let body = &seen(&world, "a")["physics"];
     assert_eq!([&body["mass"], &body["linearDamping"], &body["angularDamping"]], [3, 1, 5]);
-    assert!(receipt.unwrap().note.unwrap().contains("does not simulate"));
+    assert!(receipt.unwrap().note.is_none());
 }
 
 #[test]
@@ -121,7 +121,7 @@ fn a_retry_repeats_the_first_receipt_even_from_a_stale_revision() {
     apply(&mut world, [create(json!({"id": "other"}))]).unwrap();
 
     assert_eq!(world.apply(&edit, NOW).unwrap(), first);
-    assert_eq!((world.revision(), world.entity_count(), world.events(0).cursor), (2, 2, 2));
+    assert_eq!((world.revision(), world.entity_count(), events(&world, 0).cursor), (2, 2, 2));
 }
 
 #[test]
@@ -154,14 +154,14 @@ fn the_oldest_request_and_the_oldest_events_are_forgotten() {
     assert!(world.draft(&touch(&format!("r{oldest}"))).unwrap().edit().is_empty());
     let forgets = world.draft(&touch(&format!("r{}", oldest - 1))).unwrap().edit().forgets;
     assert_eq!(forgets, Some(oldest + 1));
-    assert!(world.events(0).truncated && !world.events(1).truncated);
+    assert!(events(&world, 0).truncated && !events(&world, 1).truncated);
 }
 
 #[test]
 fn an_edit_of_one_entity_in_a_full_world_holds_just_that_entity() {
     let mut world = world_of((0..limits::ENTITIES).map(|n| json!({"id": format!("e{n}")})));
     let edit = request(&world, [patch("e7", json!({"visible": false}))]);
-    assert_eq!(world.draft(&edit).unwrap().edit().entities.len(), 1);
+    assert_eq!(world.draft(&edit).unwrap().edit().changes.entities.len(), 1);
 
     let full = apply(&mut world, [create(json!({"id": "more"}))]).unwrap_err();
     assert_eq!(full.code, FailureCode::LimitExceeded);
@@ -184,7 +184,7 @@ fn the_examples_in_capabilities_name_only_operations_that_it_lists() {
     );
     assert_eq!(capabilities["limits"]["entities"], limits::ENTITIES);
     let listed = capabilities["operations"].as_object().unwrap();
-    assert!(!listed.contains_key("body.impulse"));
+    assert!(!listed.contains_key("figment.property"));
     let examples = capabilities["examples"].as_array().unwrap();
     let used = examples.iter().filter_map(|it| it["payload"]["operations"].as_array()).flatten();
     assert!(

@@ -2,8 +2,10 @@
 #![allow(clippy::unwrap_used)]
 
 mod assets;
+mod bodies;
 mod edits;
 mod figures;
+mod holding;
 mod observe;
 mod previews;
 mod properties;
@@ -13,7 +15,7 @@ use ngram_protocol::{
     wire::{Failure, Millis},
     world::Apply,
 };
-use ngram_world::{EditReceipt, World};
+use ngram_world::{EditReceipt, Events, World};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -56,7 +58,15 @@ fn join(joint: Value) -> Value {
 }
 
 fn observe(world: &World, query: Value) -> Value {
-    json!(world.observe(&parse(query)))
+    json!(world.observe(&parse(query)).unwrap())
+}
+
+fn events(world: &World, after: u64) -> Events<'_> {
+    world.events(&parse(json!({"after": after}))).unwrap()
+}
+
+fn tick(world: &mut World, ticks: u32) {
+    (0..ticks).for_each(|_| world.tick(NOW));
 }
 
 /// One entity as the agent sees it.

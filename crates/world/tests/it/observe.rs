@@ -80,13 +80,13 @@ fn events_come_in_bounded_pages_without_gaps() {
 
     let (mut cursor, mut more, mut sequences) = (0, true, Vec::new());
     while more {
-        let page = world.events(cursor);
+        let page = events(&world, cursor);
         assert!(json!(page).to_string().len() < RESULT_BYTES && !page.truncated);
         sequences.extend(page.events.iter().map(|event| event.sequence));
         (cursor, more) = (page.cursor, page.more);
     }
     assert_eq!(sequences, (1..=400).collect::<Vec<_>>());
-    assert!(world.events(400).events.is_empty());
+    assert!(events(&world, 400).events.is_empty());
 }
 
 #[test]
@@ -97,7 +97,66 @@ fn a_cursor_from_before_a_restart_reads_from_the_start() {
     });
     let event = json!({"sequence": 1, "time": 1000, "actor": "agent", "type": "world.edited", "data": receipt});
     assert_eq!(
-        json!(world_of([json!({"id": "a"})]).events(99)),
+        json!(events(&world_of([json!({"id": "a"})]), 99)),
         json!({"cursor": 1, "truncated": true, "more": false, "events": [event]})
     );
+}
+
+#[test]
+fn fields_choose_what_is_listed_and_a_misspelt_one_is_refused() {
+    let world = world_of((0..100).map(|n| json!({"id": format!("e{n}")})));
+    let page = observe(&world, json!({"fields": ["worldPosition", "velocity"]}));
+    assert_eq!(page["entities"][99], json!({"id": "e99", "worldPosition": [0.0, 0.0, 0.0]}));
+
+    let failure = world.observe(&parse(json!({"fields": ["name", "bonds"]}))).unwrap_err();
+    assert_eq!(failure.path.unwrap(), "payload.fields[1]");
+    assert!(failure.message.contains("Did you mean \"bounds\"?"));
+}
+
+#[test]
+fn every_field_that_is_shown_can_be_chosen() {
+    let world = world_of([json!({"id": "a", "physics": {}}), json!({"id": "b", "kind": "text"})]);
+    for (id, whole) in ["a", "b"].map(|id| (id, seen(&world, id))) {
+        let fields: Vec<_> = whole.as_object().unwrap().keys().collect();
+        assert_eq!(observe(&world, json!({"ids": [id], "fields": fields}))["entities"][0], whole);
+    }
+}
+
+#[test]
+fn since_lists_what_was_edited_what_moved_and_what_went() {
+    let falling = json!({"id": "falling", "physics": {}, "transform": {"position": [0, 9, 0]}});
+    let mut world =
+        world_of([json!({"id": "still"}), json!({"id": "a"}), json!({"id": "b"}), falling]);
+    tick(&mut world, 5);
+    apply(&mut world, [patch("a", json!({"name": "A"})), delete("b")]).unwrap();
+
+    let page = observe(&world, json!({"since": 1}));
+    assert_eq!(
+        (ids(&page, "entities"), &page["removed"]),
+        (vec!["a".into(), "falling".into()], &json!(["b"]))
+    );
+    assert_eq!(observe(&world, json!({"since": 2}))["total"], 0);
+    tick(&mut world, 1);
+    assert_eq!(ids(&observe(&world, json!({"since": 2})), "entities"), ["falling"]);
+    assert!(world.observe(&parse(json!({"since": 3}))).is_err());
+}
+
+#[test]
+fn collisions_crowd_out_nothing() {
+    let position = |n: i32| [f64::from(n % 50), 0.11, f64::from(n / 50)];
+    let crate_at =
+        |n| json!({"id": format!("c{n}"), "physics": {}, "transform": {"position": position(n)}});
+    let mut world = world_of((0..2200).map(crate_at));
+    tick(&mut world, 10);
+    apply(&mut world, [create(json!({"id": "late"}))]).unwrap();
+    let read = |query| json!(world.events(&parse(query)).unwrap());
+
+    let page = read(json!({}));
+    let types: Vec<_> = page["events"].as_array().unwrap().iter().map(|it| &it["type"]).collect();
+    assert_eq!((types.len(), &page["more"]), (18, &json!(false)));
+    assert_eq!([types[0], types[17]], ["world.edited"; 2]);
+    assert_eq!(read(json!({"types": ["world.edited"]}))["truncated"], false);
+    let page = read(json!({"types": ["collision"]}));
+    assert_eq!([&page["truncated"], &page["more"]], [true, true]);
+    assert!(world.events(&parse(json!({"types": ["colision"]}))).is_err());
 }

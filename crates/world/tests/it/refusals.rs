@@ -106,9 +106,8 @@ fn a_mesh_is_whole_triangles_of_vertices_that_exist() {
 }
 
 #[test]
-fn a_body_has_something_to_collide_as() {
+fn only_some_entities_can_have_a_body() {
     check_entity(json!({"kind": "light", "physics": {}}), "physics");
-    check_entity(json!({"geometry": {"shape": "torus"}, "physics": {}}), "physics");
     check_entity(json!({"geometry": {"instances": [[0, 0, 0]]}, "physics": {}}), "physics");
     let tilted_square = [0, 0, 0, 1, 0, 1, 0, 1, 1, 1, 1, 2];
     for (collider, field) in [
@@ -143,8 +142,16 @@ fn a_joint_holds_two_bodies_in_a_way_that_its_type_allows() {
 }
 
 #[test]
-fn impulses_and_figments_are_unsupported() {
-    check(json!({"op": "body.impulse", "id": "ball", "impulse": [0, 1, 0]}), Unsupported, "op");
+fn only_a_dynamic_body_can_be_pushed() {
+    let push = |id| json!({"op": "body.impulse", "id": id, "impulse": [0, 1, 0]});
+    check(push("sword"), InvalidArgument, "id");
+    let then_fixed = [push("ball"), patch("ball", json!({"physics": {"mode": "fixed"}}))];
+    let failure = apply(&mut scene(), then_fixed).unwrap_err();
+    assert_eq!(failure.path.unwrap(), "payload.operations[0].id");
+}
+
+#[test]
+fn figments_are_unsupported() {
     check(
         json!({"op": "figment.property", "id": "ball", "name": "on", "value": true}),
         Unsupported,

@@ -1,0 +1,270 @@
+//! What people hold, and the controls that they use.
+
+use indexmap::{IndexMap, IndexSet};
+use ngram_model::glam::{DMat4, DQuat, DVec3, Vec3};
+use ngram_physics::{Pose, limits::THROW_SPEED};
+use ngram_protocol::{
+    value::{Id, Number},
+    wire::{Failure, FailureCode, Millis},
+    world::{ControlType, Entity, Transform},
+};
+
+use crate::{
+    Actor, Draft, EventKind, World,
+    bodies::tidy,
+    history::Entry,
+    limits,
+    live::rounded,
+    refusal::{invalid, still_at},
+};
+
+/// What two hands can scale an entity to.
+const SCALES: [f64; 2] = [0.01, 20.0];
+
+#[derive(Debug, Default)]
+pub(crate) struct Holds {
+    by_entity: IndexMap<Id, Hold>,
+    /// Blender previews whose newest revision waits for a release.
+    pub(crate) postponed: IndexSet<Id>,
+}
+
+#[derive(Debug)]
+struct Hold {
+    /// One or two.
+    hands: Vec<Hand>,
+    /// The entity when a hand last came or went.
+    world_from_entity: DMat4,
+    scale: DVec3,
+}
+
+#[derive(Debug)]
+struct Hand {
+    id: Id,
+    /// Where it was when a hand last came or went.
+    start: Pose,
+    now: Pose,
+}
+
+impl Hold {
+    /// Where the hands have taken the entity: its position and rotation in the world, and its scale.
+    fn target(&self) -> (DVec3, DQuat, DVec3) {
+        let (from, to, turn, stretch) = match &self.hands[..] {
+            [a, b] => {
+                let was = (b.start.position - a.start.position).as_dvec3();
+                let is = (b.now.position - a.now.position).as_dvec3();
+                let (turn, stretch) = match was.try_normalize().zip(is.try_normalize()) {
+                    Some((old, new)) => {
+                        (DQuat::from_rotation_arc(old, new), is.length() / was.length())
+                    }
+                    None => (DQuat::IDENTITY, 1.0),
+                };
+                let least = (SCALES[0] / self.scale.min_element()).min(1.0);
+                let most = (SCALES[1] / self.scale.max_element()).max(1.0);
+                let (from, to) = (
+                    a.start.position.midpoint(b.start.position),
+                    a.now.position.midpoint(b.now.position),
+                );
+                (from, to, turn, stretch.clamp(least, most))
+            }
+            [Hand { start, now, .. }, ..] => {
+                let turn = (now.rotation * start.rotation.inverse()).as_dquat().normalize();
+                (start.position, now.position, turn, 1.0)
+            }
+            [] => (Vec3::ZERO, Vec3::ZERO, DQuat::IDENTITY, 1.0),
+        };
+        let (_, rotation, position) = self.world_from_entity.to_scale_rotation_translation();
+        let position = to.as_dvec3() + turn * (position - from.as_dvec3()) * stretch;
+        (position, turn * rotation, self.scale * stretch)
+    }
+}
+
+impl World {
+    /// The hand that holds an entity or one of its ancestors.
+    pub fn held_by(&self, id: &Id) -> Option<&Id> {
+        let (_, hold) = self.holds.by_entity.iter().find(|(held, _)| self.is_within(id, held))?;
+        hold.hands.first().map(|hand| &hand.id)
+    }
+
+    /// Refuses if the entity, an ancestor or a descendant is held.
+    pub(crate) fn check_free(&self, id: &Id) -> Result<(), Failure> {
+        let mut held = self.holds.by_entity.keys();
+        held.find(|held| self.is_within(id, held) || self.is_within(held, id))
+            .map_or(Ok(()), is_held)
+    }
+
+    pub(crate) fn check_nothing_held(&self) -> Result<(), Failure> {
+        self.holds.by_entity.keys().next().map_or(Ok(()), is_held).map_err(still_at(self.revision))
+    }
+
+    /// Has `hand`, at `pose`, take hold of `hit` or else of its nearest grabbable ancestor, which it
+    /// returns. Undo comes back to this moment, which `store` is given to keep.
+    pub fn grab(
+        &mut self,
+        hand: &Id,
+        hit: &Id,
+        pose: Pose,
+        now: Millis,
+        store: impl FnOnce(&crate::Edit) -> Result<(), Failure>,
+    ) -> Result<Id, Failure> {
+        self.check_hand(hand, pose)?;
+        let hit = self.entity(hit)?;
+        let nearest = [hit].into_iter().chain(self.graph.ancestors(hit)).find(|it| it.grabbable);
+        let Some(id) = nearest.map(|entity| entity.id.clone()) else {
+            return invalid("id", format!("\"{}\" is not grabbable.", hit.id));
+        };
+        self.check_free(&id)?;
+        if self.holds.by_entity.len() >= limits::HOLDS {
+            let message = format!("{} things are held already. Let one go.", limits::HOLDS);
+            return Err(Failure::new(FailureCode::LimitExceeded, message));
+        }
+        let actor = Actor::Hand(hand.clone());
+        let mut draft = Draft::new(self, actor.clone());
+        draft.entry = Entry::Open;
+        draft.commit_with(now, store)?;
+
+        self.regrip(&id, vec![Hand { id: hand.clone(), start: pose, now: pose }]);
+        if self.bodies.physics.state(&id).is_some() {
+            let outcome = self.bodies.physics.hold(&id);
+            self.report(&id, outcome, now);
+        }
+        let live = self.graph.entities().get(&id).map(|row| self.live(&row.value));
+        let event = EventKind::Grab(serde_json::json!(live));
+        self.announce(now, actor, Some(id.clone()), event);
+        Ok(id)
+    }
+
+    /// Adds `hand` to what `first` holds. Two hands turn and scale it about the point between them.
+    pub fn grab_too(&mut self, hand: &Id, first: &Id, pose: Pose) -> Result<Id, Failure> {
+        self.check_hand(hand, pose)?;
+        let (id, hold) = self.hold_of(first)?;
+        if hold.hands.len() > 1 {
+            return Err(Failure::new(FailureCode::Conflict, format!("Two hands hold \"{id}\".")));
+        }
+        let mut hands = std::mem::take(&mut hold.hands);
+        hands.push(Hand { id: hand.clone(), start: pose, now: pose });
+        self.regrip(&id, hands);
+        Ok(id)
+    }
+
+    /// Moves a hand, and with it what it holds. That is no edit until it lets go.
+    pub fn move_hand(&mut self, hand: &Id, pose: Pose, now: Millis) -> Result<(), Failure> {
+        check_pose(pose)?;
+        let (id, hold) = self.hold_of(hand)?;
+        hold.hands.iter_mut().filter(|it| it.id == *hand).for_each(|it| it.now = pose);
+        let (position, rotation, scale) = hold.target();
+
+        let entity = self.entity(&id)?.clone();
+        let parent = entity.parent.as_ref().and_then(|id| self.graph.entities().get(id));
+        let world_from_parent =
+            parent.map_or(DMat4::IDENTITY, |it| self.figure(&it.value).world_from_entity);
+        let local = Pose {
+            position: world_from_parent.inverse().transform_point3(position).as_vec3(),
+            rotation: (world_from_parent.to_scale_rotation_translation().1.inverse() * rotation)
+                .as_quat(),
+        };
+        let scaled = Transform { scale: scale.to_array().map(Number::clamped), ..entity.transform };
+        let mut draft = Draft::passing(self, Actor::Hand(hand.clone()));
+        draft.put_entity(&id, Some(Entity { transform: tidy(local.onto(&scaled)), ..entity }));
+        draft.commit_later(now);
+        Ok(())
+    }
+
+    /// Has a hand let go. If it was the last, the entity flies off at `throw`, in metres a second,
+    /// and the draft makes an edit of the whole move.
+    pub fn release(&mut self, hand: &Id, throw: Vec3, now: Millis) -> Result<Draft<'_>, Failure> {
+        let actor = Actor::Hand(hand.clone());
+        let (id, hold) = self.hold_of(hand)?;
+        hold.hands.retain(|it| it.id != *hand);
+        if !hold.hands.is_empty() {
+            let hands = std::mem::take(&mut hold.hands);
+            self.regrip(&id, hands);
+            return Ok(Draft::new(self, actor));
+        }
+        self.holds.by_entity.shift_remove(&id);
+        let throw = if throw.is_finite() { throw } else { Vec3::ZERO };
+        let throw = throw.map(|speed| speed.clamp(-THROW_SPEED, THROW_SPEED));
+        if self.bodies.physics.state(&id).is_some() {
+            let outcome = self.bodies.physics.release(&id, throw);
+            self.report(&id, outcome, now);
+        }
+        self.touch(&id, self.revision + 1);
+
+        let transform = self.entity(&id)?.transform.clone();
+        let swaps = self.postponed_swaps();
+        let mut draft = Draft::new(self, actor);
+        let mut changed = crate::batch::run(&mut draft, &swaps)?;
+        changed.insert(id.clone());
+        let velocity = rounded(throw.as_dvec3(), 1e4);
+        draft.sequel = Some((id, EventKind::Release { transform, velocity }));
+        Ok(draft.revise_listing(changed))
+    }
+
+    /// Drafts a person's use of a control. A button reports its `max` and stores nothing, a toggle
+    /// flips, and a slider goes to the step nearest `value`, which only it needs.
+    pub fn draft_control(
+        &mut self,
+        actor: Actor,
+        id: &Id,
+        value: Option<f64>,
+    ) -> Result<Draft<'_>, Failure> {
+        let mut entity = self.entity(id)?.clone();
+        let Some(control) = &mut entity.control else {
+            return invalid("id", format!("\"{id}\" is not a control."));
+        };
+        let [min, max, step] = [control.min.get(), control.max.get(), control.step.get()];
+        control.value = match (control.r#type, value.filter(|value| value.is_finite())) {
+            (ControlType::Toggle, _) if control.value == control.max => control.min,
+            (ControlType::Button | ControlType::Toggle, _) => control.max,
+            (ControlType::Slider, Some(value)) => {
+                let snapped = min + ((value - min) / step).round() * step;
+                Number::clamped(((snapped * 1e9).round() / 1e9).clamp(min, max))
+            }
+            (ControlType::Slider, None) => return invalid("value", "A slider needs a number."),
+        };
+        let mut draft = Draft::new(self, actor);
+        draft.sequel = Some((id.clone(), EventKind::Control { value: control.value }));
+        if control.r#type == ControlType::Button {
+            return Ok(draft);
+        }
+        draft.entry = Entry::Open;
+        draft.put_entity(id, Some(entity));
+        Ok(draft.revise())
+    }
+
+    /// Starts the hold afresh from where the hands and the entity are.
+    fn regrip(&mut self, id: &Id, mut hands: Vec<Hand>) {
+        let Some(row) = self.graph.entities().get(id) else { return };
+        hands.iter_mut().for_each(|hand| hand.start = hand.now);
+        let world_from_entity = self.figure(&row.value).world_from_entity;
+        let scale = row.transform.scale.map(Number::get).into();
+        self.holds.by_entity.insert(id.clone(), Hold { hands, world_from_entity, scale });
+        self.touch(id, self.revision + 1);
+    }
+
+    fn hold_of(&mut self, hand: &Id) -> Result<(Id, &mut Hold), Failure> {
+        let mut holds = self.holds.by_entity.iter_mut();
+        let found = holds.find(|(_, hold)| hold.hands.iter().any(|it| it.id == *hand));
+        let empty = || Failure::new(FailureCode::NotFound, format!("\"{hand}\" holds nothing."));
+        found.map(|(id, hold)| (id.clone(), hold)).ok_or_else(empty)
+    }
+
+    fn check_hand(&mut self, hand: &Id, pose: Pose) -> Result<(), Failure> {
+        match self.hold_of(hand) {
+            Ok((id, _)) => is_held(&id),
+            Err(_) => check_pose(pose),
+        }
+    }
+}
+
+fn check_pose(Pose { position, rotation }: Pose) -> Result<(), Failure> {
+    let near = position.abs().cmple(Vec3::splat(ngram_physics::limits::REACH)).all();
+    if near && rotation.is_normalized() {
+        return Ok(());
+    }
+    invalid("pose", "A hand needs a position within the world and a rotation of unit length.")
+}
+
+fn is_held(id: &Id) -> Result<(), Failure> {
+    let message = format!("A person is holding \"{id}\". Try again after its release event.");
+    Err(Failure::new(FailureCode::Conflict, message))
+}

@@ -1,0 +1,75 @@
+//! What a program may do to the world.
+
+use ngram_protocol::{
+    program::{Cause, Fault},
+    value::Id,
+    wire::{Failure, Millis},
+    world::{EntityPatch, Operation},
+};
+
+use crate::{Actor, Draft, World, batch};
+
+impl World {
+    /// Commits a step's operations as one edit, less those that would take from a person's hand.
+    pub(super) fn commit_output(
+        &mut self,
+        program: &Id,
+        operations: Vec<Operation>,
+        now: Millis,
+    ) -> Result<(), Fault> {
+        let (mut kept, mut places) = (Vec::new(), Vec::new());
+        for (index, operation) in operations.into_iter().enumerate() {
+            let blame =
+                |reason| Fault::new(Cause::Output, format!("operations[{index}]: {reason}"));
+            if self.permits(program, &operation).map_err(blame)? {
+                kept.push(operation);
+                places.push(index);
+            }
+        }
+        let mut draft = Draft::passing(self, Actor::Program(program.clone()));
+        draft.overrides_holds = true;
+        batch::run(&mut draft, &kept).map_err(|failure| refused(failure, &places))?;
+        draft.commit_later(now);
+        Ok(())
+    }
+
+    /// Whether to carry the operation out or to drop it, or else why it is forbidden.
+    fn permits(&self, program: &Id, operation: &Operation) -> Result<bool, String> {
+        let is_free = |id: &Id| {
+            if !self.runs.has_in_scope(program, id) {
+                return Err(format!("\"{id}\" is not in the program's entityIds"));
+            }
+            Ok(self.check_free(id).is_ok())
+        };
+        match operation {
+            Operation::PatchEntity { id, patch } => {
+                let EntityPatch { name, parent, tags, figment, asset, grabbable, .. } = &**patch;
+                let given = [name.is_some(), tags.is_some(), asset.is_some(), grabbable.is_some()];
+                if given.contains(&true) || !parent.is_keep() || !figment.is_keep() {
+                    let allowed =
+                        "transform, material, geometry, control, text, visible and physics";
+                    return Err(format!("a program may patch only {allowed}"));
+                }
+                let only_looks = patch.transform.is_none()
+                    && patch.geometry.is_none()
+                    && patch.physics.is_keep();
+                Ok(is_free(id)? || only_looks)
+            }
+            Operation::Impulse { id, .. } => is_free(id),
+            Operation::Motor { id, .. } => {
+                let joint = self.graph.joint(id).map_err(|missing| missing.message)?;
+                Ok(is_free(&joint.a)? & is_free(&joint.b)?)
+            }
+            _ => Err("a program may emit only entity.patch, body.impulse and joint.motor".into()),
+        }
+    }
+}
+
+/// Names the operation by its place among all that were emitted.
+fn refused(Failure { path, message, .. }: Failure, places: &[usize]) -> Fault {
+    let path = path.as_deref().and_then(|path| {
+        let (index, field) = path.strip_prefix("payload.operations[")?.split_once(']')?;
+        Some(format!("operations[{}]{field}", places.get(index.parse::<usize>().ok()?)?))
+    });
+    Fault::new(Cause::Output, format!("{}: {message}", path.as_deref().unwrap_or("operations")))
+}
