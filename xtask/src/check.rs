@@ -11,6 +11,9 @@ use crate::{
 const TYPED_JAVASCRIPT: [&str; 3] =
     ["crates/scenery/js", "crates/script/js", "xtask/bench/baselines"];
 
+/// The examples that end by themselves.
+const EXAMPLES: [&str; 3] = ["adapter", "surface", "quickstart"];
+
 pub(crate) fn lint() -> Result<()> {
     run(&mut cargo("fmt --all --check"))?;
 
@@ -31,5 +34,9 @@ pub(crate) fn test() -> Result<()> {
     node_modules()?;
     // Once, with progress, rather than in whichever test needs Blender first.
     run(&mut cargo("run --locked --bin ngram-spatial -- setup"))?;
-    run(&mut cargo("test --locked --workspace --no-fail-fast"))
+    run(&mut cargo("test --locked --workspace --no-fail-fast"))?;
+    for example in EXAMPLES {
+        run(cargo("run --locked --example").arg(example))?;
+    }
+    Ok(())
 }

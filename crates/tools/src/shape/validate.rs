@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use jsonschema::{ValidationError, Validator, error::ValidationErrorKind};
 use ngram_protocol::{
-    did_you_mean,
+    did_you_mean, nearest,
     wire::{Failure, FailureCode},
 };
 use serde_json::Value;
@@ -41,6 +41,15 @@ impl Shape {
         let (path, message) = match error.kind() {
             ValidationErrorKind::AdditionalProperties { unexpected } if !unexpected.is_empty() => {
                 (place.enter(&unexpected[0]).path, place.unknown_field(&unexpected[0]))
+            }
+            // Without its tag, a union has no fields to call unknown.
+            ValidationErrorKind::Required { property: Value::String(tag) }
+                if let (Kind::Tagged { .. }, Value::Object(given)) =
+                    (&place.shape.kind, place.value)
+                    && place.shape.fields_for(place.value).is_none()
+                    && let Some(typo) = nearest(tag, given.keys().map(String::as_str)) =>
+            {
+                (place.enter(typo).path, format!("Unknown field. Did you mean {tag:?}?"))
             }
             ValidationErrorKind::Required { property: Value::String(name) } => {
                 let field = place.enter(name);

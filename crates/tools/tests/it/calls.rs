@@ -307,3 +307,9 @@ fn the_largest_edit_is_read_whole_and_one_more_is_refused() {
     assert_eq!(largest.operations.len(), limits::OPERATIONS);
     refused("ar_world", edit(limits::OPERATIONS + 1), "payload.operations", "got a list of 4097");
 }
+
+#[test]
+fn a_misspelt_tag_is_named() {
+    refused("ar_world", json!({"comand": "observe"}), "comand", "Did you mean \"command\"?");
+    refused("ar_world", json!({"payload": {}}), "command", "This is required");
+}
