@@ -70,7 +70,7 @@ async fn run() -> Result<()> {
 
         tokio::time::sleep(Duration::from_millis(200 * goal)).await;
         let options = json!({
-            "position": [0.9, 1.3, 2.9], "lookAt": [0, 0.55, 0], "size": 1024, "includeColliders": goal == 3,
+            "position": [-1.0, 1.6, 4.5], "lookAt": [-0.05, 0.6, 0], "size": 1024, "includeColliders": goal == 3,
         });
         let seen = spatial.call("ar_request_capture", json!({"options": options})).await.ok()?;
         let path = folder.join(format!("goal-{goal}.jpg"));
@@ -109,7 +109,7 @@ fn parts() -> Vec<Value> {
             "physics",
             json!({"mass": 0.1}),
         ),
-        group("net", [1.1, 1.0, 0.0], json!({"mode": "fixed", "colliders": [net]})),
+        group("net", [1.65, 1.0, 0.0], json!({"mode": "fixed", "colliders": [net]})),
         json!({
             "id": "ball", "transform": {"position": TEE}, "material": {"color": "#ff5d73"},
             "geometry": {"shape": "sphere", "size": [0.18, 0.18, 0.18]}, "physics": {"mass": 0.6},

@@ -51,11 +51,8 @@ async fn keep_time(shared: Arc<Shared>) {
 
 /// Takes `ticks` ticks as fast as they go, each once everything that it needs is there.
 pub(crate) async fn advance(shared: &Arc<Shared>, ticks: u32) {
-    let is_busy = |State { world, shaper, runner, .. }: &State| {
-        (world.is_preparing() && !world.is_paused())
-            || shaper.busy_since().is_some()
-            || runner.is_starting()
-    };
+    let is_busy = |state: &State| state.shaper.busy_since().is_some() || state.runner.is_starting();
+    shared.await_fresh_loads(PATIENCE).await;
     for _ in 0..ticks {
         shared.wait_while(PATIENCE, is_busy).await;
         shared.turn(tick).await.done().await;

@@ -55,7 +55,7 @@ pub struct Live<'w> {
     /// Why that failed, or why its body does not behave.
     pub error: Option<Cow<'w, str>>,
     /// The contract's count of bytes loaded, which this world does not keep.
-    progress: (),
+    pub progress: (),
     /// The hand that holds it or an ancestor.
     pub held_by: Option<&'w Id>,
     /// How its body moves, if it has one.

@@ -51,3 +51,27 @@ async fn every_tool_that_the_stage_claims_takes_its_own_example() {
         );
     }
 }
+
+#[tokio::test]
+async fn one_patch_makes_a_blender_model_fall_and_its_project_feeds_a_program() {
+    const MODEL: &str = "blender.stage.p";
+    let spatial = Fixture::with_project(Spatial::builder().programs(Host::for_tests())).await;
+    done(
+        execute(&*spatial, "bpy.ops.mesh.primitive_monkey_add(size=0.5, location=(0, 0, 1))").await,
+    );
+    let patch = json!({"op": "entity.patch", "id": MODEL, "patch": {"physics": {}}});
+    done(world(&*spatial, "apply", json!({"requestId": "r", "operations": [patch]})).await);
+    let heard = done(world(&*spatial, "events", json!({"types": ["collision"], "wait": 45})).await);
+    assert_eq!(heard["events"][0]["target"], MODEL);
+
+    let write = "import os\nos.mkdir('feeds')\nwith open('feeds/wind.json', 'w') as f: f.write('{\"knots\": 7}')";
+    done(execute(&*spatial, write).await);
+    let program = json!({
+        "id": "vane", "entityIds": [MODEL], "dataSource": {"url": "/api/shells/stage/blender/p/feeds/wind.json"},
+        "source": "return { tick() { if (api.dataStatus.status != 'waiting') throw api.data.knots + ' knots'; } };",
+    });
+    done(world(&*spatial, "program", json!({"command": "install", "program": program})).await);
+    let heard =
+        done(world(&*spatial, "events", json!({"types": ["program.failed"], "wait": 45})).await);
+    assert!(heard["events"][0]["data"]["error"].as_str().unwrap().contains("7 knots"));
+}

@@ -1,4 +1,5 @@
 //! The tools as an embedder uses them, with the real stage and a real Blender.
+#![allow(clippy::unwrap_used)]
 
 mod blender;
 mod call_files;

@@ -26,7 +26,7 @@ pub(super) async fn command(shared: &Arc<Shared>, command: Command) -> Result<Va
     match command {
         Command::Install { program } => return install(shared, *program).await,
         Command::Inspect { id, include_source } => {
-            (only, with_source) = (id, include_source == Some(true))
+            (only, with_source) = (id, include_source == Some(true));
         }
         Command::Pause(Selection { id }) => {
             shared

@@ -67,6 +67,10 @@ pub(super) async fn observe(shared: &Arc<Shared>, query: Observe) -> Result<Valu
             page["surface"] = json!(Summary::of(state).context());
             page["legacyObjects"] = json!([]);
             page["environment"] = sky::report(state);
+            // A quarter of a short page, and `ar_environment inspect` has them.
+            if let Value::Object(effective) = &mut page["environment"]["effective"] {
+                effective.shift_remove("lights");
+            }
         }
         Ok(page)
     };

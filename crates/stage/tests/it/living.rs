@@ -1,3 +1,6 @@
+use ngram_model::glam::{Quat, Vec3};
+use ngram_stage::Pose;
+
 use super::{
     assets::{LAMP, publish},
     glb::*,
@@ -116,5 +119,32 @@ async fn a_panorama_that_cannot_be_read_leaves_the_sky_as_it_was() {
     assert!(world(&stage, "environment", configure("/bad.png")).await.is_err());
     drop(stage);
     let page = world(&reopen(&folder, &shelf), "observe", json!({})).await.unwrap();
-    assert_eq!(page["environment"], report);
+    assert_eq!(
+        [&page["environment"]["config"], &page["environment"]["status"]],
+        [&report["config"], &json!("ready")]
+    );
+}
+
+#[tokio::test]
+async fn a_hand_throws_catches_and_leaves_an_edit_that_is_stored() {
+    let (stage, shelf, folder) = manual();
+    create(&stage, [ball("ball", 1.0)]).await;
+    let at = |height| Pose { position: Vec3::Y * height, rotation: Quat::IDENTITY };
+    let grab = || stage.grab("xr:left".parse().unwrap(), "ball".parse().unwrap(), at(1.0));
+
+    let grip = grab().await.unwrap();
+    let second = grip.join("xr:right".parse().unwrap(), at(2.0)).await.unwrap();
+    second.release(Vec3::ZERO).await.unwrap();
+    grip.move_to(at(3.0)).await.unwrap();
+    grip.release(Vec3::Y * 5.0).await.unwrap();
+    stage.advance(20).await;
+    let grip = grab().await.unwrap();
+    let caught = height(&stage, "ball").await;
+    stage.advance(20).await;
+    assert!(caught > 4.0 && height(&stage, "ball").await == caught);
+    grip.release(Vec3::ZERO).await.unwrap();
+    drop(stage);
+
+    let stage = reopen(&folder, &shelf);
+    assert_eq!((height(&stage, "ball").await, revision(&stage)), (caught, 3));
 }
