@@ -1,5 +1,6 @@
 //! Keeps one asset entity in step with each Blender project.
 
+use ngram_model::glam::{DVec2, Vec3Swizzles};
 use ngram_protocol::{
     blender::{Preview, Route, State},
     value::{AssetUrl, Id, Number, Point, ProjectId, Text},
@@ -10,8 +11,8 @@ use serde::Serialize;
 
 use crate::{Actor, Draft, LoadStatus, World, limits, refusal::still_at};
 
-/// Where a model first appears unless it is given a place: on the floor, ahead of the user.
-const DEFAULT_POSITION: Point = [Number::clamped(0.0), Number::clamped(0.0), Number::clamped(-1.5)];
+/// Models that are given no place stand in a row on the floor, this far ahead and apart.
+const SPACING: f64 = 1.5;
 const NAME_CHARS: usize = 120;
 
 /// How a Blender project stands in the world.
@@ -94,7 +95,8 @@ impl World {
             ..news.clone()
         };
         let operation = if creates {
-            Some(create(id.clone(), url, &preview))
+            let position = preview.position.unwrap_or_else(|| self.free_place());
+            Some(create(id.clone(), url, &preview, position))
         } else {
             let is_newer = known.is_none_or(|known| news.revision > known.revision);
             let was_undone = news.restore && self.asset_url(&id) != Some(&url);
@@ -169,6 +171,26 @@ impl World {
         free.into_iter().filter(|id| self.loads.get(id).is_some()).filter_map(latest).collect()
     }
 
+    /// The place in the row, nearest its middle, that no other project's model stands on or near.
+    fn free_place(&self) -> Point {
+        let footprint = |link: &SavedLink| {
+            let entity = self.graph.entities().get(&link.id)?;
+            let origin = self.figure(&entity.value).world_from_entity.w_axis.truncate();
+            let (min, max) = self
+                .bounds(&link.id)
+                .map_or((origin, origin), |it| (it.min.as_dvec3(), it.max.as_dvec3()));
+            Some((min.xz() - SPACING / 2.0, max.xz() + SPACING / 2.0))
+        };
+        let taken: Vec<_> = self.links.iter().filter_map(|link| footprint(link)).collect();
+        let is_free = |place: &DVec2| {
+            !taken.iter().any(|(min, max)| place.cmpgt(*min).all() && place.cmplt(*max).all())
+        };
+        let row = (0..64).flat_map(|step| [step, -step]);
+        let mut places = row.map(|step| DVec2::new(f64::from(step), -1.0) * SPACING);
+        let place = places.find(is_free).unwrap_or(DVec2::new(0.0, -SPACING));
+        [place.x, 0.0, place.y].map(Number::clamped)
+    }
+
     fn asset_url(&self, id: &Id) -> Option<&AssetUrl> {
         Some(&self.graph.entities().get(id)?.asset.as_ref()?.url)
     }
@@ -213,13 +235,12 @@ fn revision_of(url: &str) -> Option<u64> {
     file.split_once('/')?.0.parse().ok()
 }
 
-fn create(id: Id, url: AssetUrl, preview: &Preview) -> Operation {
+fn create(id: Id, url: AssetUrl, preview: &Preview, position: Point) -> Operation {
     let name = if preview.name.is_empty() { preview.project_id.as_str() } else { &preview.name };
-    let position = preview.position.or(Some(DEFAULT_POSITION));
     let fields = EntityPatch {
         name: Some(Text::truncated(name)),
         tags: vec![Text::truncated("blender")].try_into().ok(),
-        transform: Some(TransformPatch { position, ..Default::default() }),
+        transform: Some(TransformPatch { position: Some(position), ..Default::default() }),
         asset: Some(AssetPatch { url: Some(url), normalize: Some(false), ..Default::default() }),
         ..Default::default()
     };

@@ -83,3 +83,12 @@ fn a_refused_preview_leaves_no_link_behind() {
     apply(&mut world, [delete(ID)]).unwrap();
     assert_eq!(tell(&mut world, 1, json!({}))["detached"], false);
 }
+
+#[test]
+fn a_second_project_stands_clear_of_the_first() {
+    let mut world = World::default();
+    tell(&mut world, 1, json!({}));
+    world.finish_load(&awaited(&world)[0], Ok(triangle(4.0)), NOW);
+    tell(&mut world, 1, json!({"projectId": "vase", "base": "/api/shells/stage/blender/vase"}));
+    assert_eq!(seen(&world, "blender.stage.vase")["transform"]["position"], json!([-1.5, 0, -1.5]));
+}
