@@ -12,7 +12,7 @@ const TYPED_JAVASCRIPT: [&str; 3] =
     ["crates/scenery/js", "crates/script/js", "xtask/bench/baselines"];
 
 /// The examples that end by themselves.
-const EXAMPLES: [&str; 3] = ["adapter", "surface", "quickstart"];
+const EXAMPLES: [&str; 4] = ["adapter", "surface", "machine", "quickstart"];
 
 pub(crate) fn lint() -> Result<()> {
     run(&mut cargo("fmt --all --check"))?;
