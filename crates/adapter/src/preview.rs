@@ -12,8 +12,8 @@ use ngram_protocol::{
 pub enum Delivery {
     /// Show the latest revision. If the model is new to the world, it goes to this position.
     Show(Option<Point>),
-    /// The same, for a model that was deleted from the world. Only the stage knows this addition to
-    /// the contract, so it follows a `show` whose receipt said `detached`.
+    /// The same, for a model that was deleted from the world, or undone. Only the stage knows this
+    /// addition to the contract, so it follows a `show` whose receipt lacked the latest revision.
     Restore(Option<Point>),
     /// Update the project's state where it is shown, and add nothing.
     StateOnly,

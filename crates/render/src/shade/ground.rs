@@ -8,8 +8,8 @@ use crate::raster::{Lens, Pattern};
 
 /// From the middle to the edge, in cells of one metre.
 const REACH: f32 = 10.0;
-/// In sRGB: a grey that shows on light and dark backdrops alike.
-const LINE_COLOR: Vec3A = Vec3A::new(0.5, 0.5, 0.54);
+/// In sRGB: a grey that shows on light, mid and dark backdrops alike.
+const LINE_COLOR: Vec3A = Vec3A::new(0.36, 0.37, 0.42);
 const LINE_OPACITY: f32 = 0.4;
 const SHADOW_OPACITY: f32 = 0.25;
 

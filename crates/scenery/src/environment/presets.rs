@@ -17,13 +17,14 @@ pub(super) struct Recipe {
 
 pub(super) fn recipe(preset: Preset) -> Recipe {
     match preset {
+        // A mid tone, and little ambient light: a model starts out white, and must show its form.
         Preset::Default => Recipe {
-            backdrop: [0xe8e8ec, 0xd6d6da],
+            backdrop: [0x9aa2b4, 0x7c8496],
             lamps: [(0xffffff, 1.8), (0xffe8d0, 0.6), (0xddeeff, 0.7)],
-            hemisphere: ([0xf0f0ff, 0xd0c8c0], 0.8),
-            ambient: 0.4,
+            hemisphere: ([0xf0f0ff, 0xd0c8c0], 0.5),
+            ambient: 0.1,
             room: 0.4,
-            exposure: 1.1,
+            exposure: 0.8,
         },
         Preset::Workshop => Recipe {
             backdrop: [0x2a2a30, 0x1a1a1e],

@@ -14,6 +14,7 @@ use ngram_protocol::blender::{Command, Create, Execute, Query, Show, State, Stat
 use ngram_session::Router;
 use ngram_tools::{Caller, Failure, FailureCode, ToolResult};
 use ngram_workspace::Workspace;
+use serde_json::Value;
 
 use courier::Courier;
 pub use courier::installing;
@@ -133,11 +134,16 @@ impl Studio {
             return Err(Failure::new(FailureCode::NotFound, message).at("payload.project_id"));
         }
         let mut reply = courier.report(status).await;
-        if reply.delivered.as_ref().is_some_and(|receipt| receipt.result["detached"] == true) {
+        if reply.delivered.as_ref().is_some_and(|receipt| is_withheld(&receipt.result)) {
             reply = courier.delivering(Delivery::Restore(position)).report(reply.status).await;
         }
         Ok(reply.into_delivery())
     }
+}
+
+/// Whether the surface has left the latest revision out, because it was deleted, undone or failed.
+fn is_withheld(link: &Value) -> bool {
+    link["detached"] == true || link["displayedRevision"] != link["revision"]
 }
 
 fn unreadable(error: &ngram_workspace::Error) -> Failure {

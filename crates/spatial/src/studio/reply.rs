@@ -122,7 +122,9 @@ impl Reply {
             spatial_delivery: delivered.as_ref().map(ToString::to_string),
             skybox: skybox.map(|(route, panorama)| {
                 let url = route.render(&panorama.render_id);
-                json!({"sky": {"type": "panorama", "format": "image", "url": url}})
+                // A sky's middle faces +X, and the render's faces Blender's +Y, the world's -Z.
+                let rotation = std::f64::consts::FRAC_PI_2;
+                json!({"sky": {"type": "panorama", "format": "image", "url": url, "rotation": rotation}})
             }),
             images: (!images.is_empty()).then(|| images.iter().map(attached).collect()),
         })

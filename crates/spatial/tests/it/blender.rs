@@ -11,12 +11,16 @@ paint.node_tree.nodes['Principled BSDF'].inputs['Base Color'].default_value = CO
 bpy.data.objects['Cube'].active_material = paint
 ";
 
+async fn middle_pixel(spatial: &Spatial, options: Value) -> [u8; 4] {
+    let seen = spatial.call("ar_request_capture", json!({"options": options})).await.ok().unwrap();
+    let picture = image::load_from_memory(&seen.images[0].bytes).unwrap();
+    picture.get_pixel(picture.width() / 2, picture.height() / 2).0
+}
+
 /// Which of red, green and blue is strongest in the middle of a capture of the project.
 async fn strongest_channel(spatial: &Spatial) -> usize {
     let options = json!({"target": "blender.stage.p", "style": "studio", "size": 256});
-    let seen = spatial.call("ar_request_capture", json!({"options": options})).await.ok().unwrap();
-    let picture = image::load_from_memory(&seen.images[0].bytes).unwrap();
-    let pixel = picture.get_pixel(picture.width() / 2, picture.height() / 2);
+    let pixel = middle_pixel(spatial, options).await;
     (0..3).max_by_key(|&channel| pixel[channel]).unwrap()
 }
 
@@ -39,6 +43,11 @@ async fn a_model_enters_the_world_keeps_its_place_and_is_seen_as_it_is_now() {
     done(execute(&*spatial, &PAINT.replace("COLOR", "(0, 0, 1, 1)")).await);
     assert_eq!(strongest_channel(&spatial).await, 2);
     assert_eq!(position(&entities(&*spatial).await[0]), [4.0, 2.0, 0.0]);
+
+    done(world(&*spatial, "undo", json!({})).await);
+    assert_eq!(strongest_channel(&spatial).await, 0);
+    done(blender(&*spatial, "show", json!({})).await);
+    assert_eq!(strongest_channel(&spatial).await, 2);
 
     let Fixture { spatial, folder } = spatial;
     drop(spatial);
@@ -103,15 +112,27 @@ async fn a_project_starts_from_a_blend_file_inside_the_workspace_only() {
 }
 
 #[tokio::test]
-async fn a_panorama_comes_with_the_payload_that_makes_it_the_sky() {
+async fn a_panorama_becomes_the_sky_the_way_round_that_it_was_modelled() {
     let spatial = Fixture::with_project(Spatial::builder()).await;
+    let beacon = "
+bpy.ops.mesh.primitive_cube_add(size=6, location=(10, 0, 1.6))
+glow = bpy.data.materials.new('Glow')
+glow.use_nodes = True
+inputs = glow.node_tree.nodes['Principled BSDF'].inputs
+inputs['Emission Color'].default_value, inputs['Emission Strength'].default_value = (1, 0, 0, 1), 1
+bpy.context.object.active_material = glow
+";
+    done(blender(&*spatial, "execute", json!({"source": beacon, "publish": false})).await);
     let options = json!({"projection": "equirectangular", "size": 256, "samples": 1});
     let render = done(blender(&*spatial, "render", json!({"options": options})).await);
-    let id = render["result"]["render_id"].as_str().unwrap();
-    let url = format!("/api/shells/stage/blender/p/renders/{id}/view.jpg");
-    assert_eq!(render["skybox"]["sky"]["url"], url);
     let configure = json!({"command": "configure", "payload": render["skybox"]});
-    ngram_spatial::tools::Call::parse("ar_environment", configure).unwrap();
+    done(spatial.call("ar_environment", configure).await);
+
+    for (x, is_red) in [(1, true), (-1, false)] {
+        let options = json!({"position": [0, 1.6, 0], "lookAt": [x, 1.7, 0], "size": 256});
+        let [red, green, _, _] = middle_pixel(&spatial, options).await;
+        assert_eq!(red > green.saturating_add(60), is_red, "towards {x}: {red}, {green}");
+    }
 }
 
 #[tokio::test]
@@ -174,4 +195,14 @@ result = bpy.data.images[-1].filepath
     let measured = done(call("execute", json!({"project_id": "q", "source": source})).await);
     assert_eq!(measured["result"], json!([[3, 2], [1.0, 1.0, 1.0]]));
     assert_eq!(measured["snapshot"].get("warnings"), None);
+}
+
+#[tokio::test]
+async fn an_unpainted_model_stands_out_from_the_default_surroundings() {
+    let spatial = Fixture::with_project(Spatial::builder()).await;
+    let look = json!({"position": [0, 0.5, 3], "lookAt": [0, 0.4, -1.5], "size": 256});
+    let backdrop = middle_pixel(&spatial, look.clone()).await;
+    done(execute(&*spatial, CUBE).await);
+    entities(&*spatial).await;
+    assert!(middle_pixel(&spatial, look).await[0].abs_diff(backdrop[0]) > 30);
 }
