@@ -35,6 +35,7 @@ mod context;
 mod fetcher;
 mod hands;
 mod loader;
+mod models;
 mod options;
 mod runner;
 mod shaper;
@@ -46,6 +47,7 @@ mod store;
 mod task;
 
 pub use hands::Grip;
+pub use ngram_presence as presence;
 pub use ngram_script as script;
 pub use ngram_world::Pose;
 pub use options::Options;

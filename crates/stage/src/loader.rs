@@ -5,13 +5,13 @@ use std::{
     sync::Arc,
 };
 
-use ngram_model::{Model, limits::FILE_BYTES};
-use ngram_protocol::world::AssetFormat;
+use ngram_model::limits::FILE_BYTES;
 use ngram_world::{File, World};
 use tokio::time::Instant;
 
 use crate::{
     fetcher::Age,
+    models::Models,
     shared::{Shared, now},
     task::Task,
 };
@@ -21,6 +21,7 @@ pub(crate) struct Loader {
     running: HashMap<File, Task>,
     /// Those that must not come from the stage's own copy, in the loads that start next.
     renewed: HashSet<File>,
+    models: Arc<Models>,
 }
 
 impl Loader {
@@ -31,8 +32,10 @@ impl Loader {
         for (_, file) in world.awaited_files() {
             if !self.running.contains_key(file) {
                 let age = if self.renewed.contains(file) { Age::Fresh } else { Age::Any };
-                self.running
-                    .insert(file.clone(), Task::spawn(load(shared.clone(), file.clone(), age)));
+                self.running.insert(
+                    file.clone(),
+                    Task::spawn(load(shared.clone(), self.models.clone(), file.clone(), age)),
+                );
             }
         }
         self.renewed.clear();
@@ -50,11 +53,8 @@ impl Loader {
     }
 }
 
-async fn load(shared: Arc<Shared>, file: File, age: Age) {
-    let decode = match file.format {
-        AssetFormat::Glb => Model::from_glb,
-        AssetFormat::Image => Model::from_picture,
-    };
-    let outcome = shared.fetcher.load(&file.url, FILE_BYTES, age, decode).await.map(Arc::new);
+async fn load(shared: Arc<Shared>, models: Arc<Models>, file: File, age: Age) {
+    let decode = move |bytes: &[u8]| models.decode(file.format, bytes);
+    let outcome = shared.fetcher.load(&file.url, FILE_BYTES, age, decode).await;
     shared.turn(move |state| state.world.finish_load(&file, outcome, now())).await;
 }

@@ -53,6 +53,12 @@ impl Stage {
         self.shared.turn(|state| look(&state.world)).await
     }
 
+    /// The agent's body, speech, panels and media as they are now: all that a viewer who joins late
+    /// needs besides the world.
+    pub async fn presence(&self) -> ngram_presence::State {
+        self.shared.turn(|state| state.presence.state().clone()).await
+    }
+
     async fn carry_out(&self, action: Action) -> Result<Receipt, Failure> {
         let shared = &self.shared;
         let result = match action {

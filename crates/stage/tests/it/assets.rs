@@ -123,3 +123,16 @@ async fn show_loads_a_failed_revision_again() {
     world(&stage, "blender", news).await.unwrap();
     assert_eq!(seen(&stage, LAMP).await["status"], "ready");
 }
+
+#[tokio::test]
+async fn assets_share_the_model_of_a_file_however_they_came_by_it() {
+    let (stage, shelf, _folder) = manual();
+    for (id, url) in [("a", "/a.glb"), ("again", "/a.glb"), ("copy", "/copy.glb")] {
+        shelf.put(url, squares(&[("A", 0.0, RED)]));
+        create(&stage, [asset(id, url)]).await;
+        settled(&stage, id).await;
+    }
+    let figures: Vec<_> = stage.read(|world| world.figures().collect()).await;
+    let models: Vec<_> = figures.iter().map(|figure| figure.model().unwrap()).collect();
+    assert!(std::ptr::eq(models[0], models[1]) && std::ptr::eq(models[0], models[2]));
+}

@@ -148,3 +148,12 @@ async fn a_hand_throws_catches_and_leaves_an_edit_that_is_stored() {
     let stage = reopen(&folder, &shelf);
     assert_eq!((height(&stage, "ball").await, revision(&stage)), (caught, 3));
 }
+
+#[tokio::test]
+async fn a_late_viewer_can_read_where_the_body_went() {
+    let (stage, _, _folder) = manual();
+    perform(&stage, json!({"type": "action:move_to", "target": "left"})).await.unwrap();
+    stage.advance(300).await;
+    let state = stage.presence().await;
+    assert!(state.body.position[0] < -1.0, "{state:?}");
+}
