@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use ngram_world::HZ;
-use tokio::time::{Instant, MissedTickBehavior, interval, timeout};
+use tokio::time::{Instant, MissedTickBehavior, interval};
 
 use crate::{
     runner::Steps,
@@ -12,9 +12,6 @@ use crate::{
 };
 
 const TICK: Duration = Duration::from_nanos(1_000_000_000 / HZ as u64);
-/// How long a tick waits for the programs that it began. One that takes longer is not waited for
-/// again until it has been prompt.
-const GRACE: Duration = Duration::from_millis(100);
 /// How long a tick that is asked for waits for files, colliders and programs to be ready.
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -39,13 +36,14 @@ impl Clock {
     }
 }
 
-/// If ticks take longer than they last, the world slows down rather than falling behind.
+/// If ticks take longer than they last, the world slows down rather than falling behind. No tick
+/// waits for a program: a step counts from the first tick after it ends.
 async fn keep_time(shared: Arc<Shared>) {
     let mut ticks = interval(TICK);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
     loop {
         ticks.tick().await;
-        _ = timeout(GRACE, shared.turn(tick).await.done()).await;
+        shared.turn(tick).await;
     }
 }
 

@@ -35,18 +35,15 @@ struct Slot {
     instance: Option<Instance>,
     start: Option<Task>,
     step: Option<Stepping>,
-    /// Whether its last step took more than a tick.
-    slow: bool,
     feed: Option<Task>,
 }
 
 struct Stepping {
     outcome: oneshot::Receiver<Outcome>,
-    late: bool,
     _task: Task,
 }
 
-/// The steps that one tick began, less those of slow programs.
+/// The steps that one tick began.
 pub(crate) struct Steps(mpsc::Receiver<()>);
 
 impl Steps {
@@ -92,12 +89,12 @@ impl Runner {
             let Some(slot) = self.0.get_mut(&run) else { continue };
             let Some(instance) = slot.instance.take() else { continue };
             let (pending, (reply, outcome)) = (instance.step(step), oneshot::channel());
-            let awaited = (!slot.slow).then(|| awaited.clone());
+            let awaited = awaited.clone();
             let task = Task::spawn(async move {
                 _ = reply.send(pending.await);
                 drop(awaited);
             });
-            slot.step = Some(Stepping { outcome, late: false, _task: task });
+            slot.step = Some(Stepping { outcome, _task: task });
         }
         Steps(done)
     }
@@ -109,13 +106,10 @@ impl Runner {
             let Some(step) = &mut slot.step else { continue };
             let (instance, output) = split(match step.outcome.try_recv() {
                 Ok(outcome) => outcome,
-                Err(oneshot::error::TryRecvError::Empty) => {
-                    step.late = true;
-                    continue;
-                }
+                Err(oneshot::error::TryRecvError::Empty) => continue,
                 Err(_) => Err(Fault::new(Cause::Engine, "the runtime ended in mid-step")),
             });
-            (slot.slow, slot.step, slot.instance) = (step.late, None, instance);
+            (slot.step, slot.instance) = (None, instance);
             world.finish_step(&run, output, now());
         }
     }

@@ -31,10 +31,11 @@ pub(crate) struct State {
 }
 
 impl State {
-    /// Starts whatever work the world waits for, and ends whatever it no longer does.
-    fn follow(&mut self, shared: &Arc<Shared>) {
+    /// Starts whatever work the world waits for, and ends whatever it no longer does. Says whether
+    /// the world has just come to rest. Never touches the disk.
+    fn follow(&mut self, shared: &Arc<Shared>) -> bool {
         if self.store.is_closed() {
-            return;
+            return false;
         }
         for Performed { task_id, target, position } in self.presence.take_events() {
             let event = match position {
@@ -47,9 +48,7 @@ impl State {
         self.shaper.follow(&self.world, shared);
         self.runner.follow(&mut self.world, shared);
         self.sky.follow(&self.world, shared);
-        if self.clock.follow(self.world.is_active() || !self.presence.is_at_rest(), shared) {
-            self.checkpoint();
-        }
+        self.clock.follow(self.world.is_active() || !self.presence.is_at_rest(), shared)
     }
 
     /// Stores what has moved. After a failure that is kept for the next try, and `observe` tells.
@@ -95,7 +94,9 @@ impl Shared {
         blocking(move || {
             let (_place, mut state) = (place, shared.state.lock());
             let outcome = work(&mut state);
-            state.follow(&shared);
+            if state.follow(&shared) {
+                state.checkpoint();
+            }
             shared.summary.send_replace(Summary::of(&state));
             outcome
         })
@@ -129,6 +130,7 @@ impl Shared {
             let deadline = {
                 let _place = self.queue.lock().await;
                 let state = &mut *self.state.lock();
+                // This may be the first call. Only a turn can bring the world to rest.
                 state.follow(self);
                 deadline(state)
             };
