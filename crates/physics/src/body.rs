@@ -263,7 +263,9 @@ impl Physics {
         let body = &entry.body;
         let body_type = entry.body_type(rigid.body_type());
         if rigid.body_type() != body_type {
-            rigid.set_position(*rigid.next_position(), true);
+            let goal = rapier3d::math::Pose::from_parts(entry.known.position, entry.known.rotation);
+            let glides = self.gliding.swap_remove(&entry.handle).is_some();
+            rigid.set_position(if glides { goal } else { *rigid.next_position() }, true);
             rigid.set_body_type(body_type, true);
         }
         for handle in &entry.colliders {

@@ -8,17 +8,14 @@ use ngram_protocol::{
     value::Id,
     world::{Joint, JointType},
 };
-use rapier3d::{
-    math::Pose,
-    prelude::{
-        GenericJoint, ImpulseJoint, ImpulseJointHandle, JointAxesMask, JointAxis, RigidBodySet,
-        RopeJoint, SpringJoint,
-    },
+use rapier3d::prelude::{
+    GenericJoint, ImpulseJoint, ImpulseJointHandle, JointAxesMask, JointAxis, RigidBodySet,
+    RopeJoint, SpringJoint,
 };
 
 use crate::{
     Error, Physics,
-    pose::{real, vector},
+    pose::{real, rotation, vector},
 };
 
 /// A motor that makes less than this share of its speed has stalled, and may sleep.
@@ -55,7 +52,7 @@ impl Physics {
     /// Links two bodies, or changes the joint of that id, its motor included. Both bodies wake,
     /// unless nothing differs. Linked bodies do not collide with each other.
     ///
-    /// A fixed joint holds its bodies as they stand when it is made, whatever its anchors.
+    /// What it holds depends on the joint alone, not on where its bodies stand.
     pub fn set_joint(&mut self, joint: &Joint) -> Result<(), Error> {
         let old = self.joints.handles.get(&joint.id).map(|it| (*it, &self.joints.given[it]));
         if old.is_some_and(|(_, old)| old == joint) {
@@ -66,14 +63,12 @@ impl Physics {
             return Err(Error::SelfJoint(joint.id.clone()));
         }
         let [a, b] = ends.map(|index| self.bodies[index].handle);
-        let [world_from_a, world_from_b] = [a, b].map(|it| self.engine.bodies[it].next_position());
-        let data = describe(joint, world_from_a.inv_mul(world_from_b))?;
+        let data = describe(joint)?;
 
         let kept = old
             .filter(|(_, old)| (&old.a, &old.b, old.r#type) == (&joint.a, &joint.b, joint.r#type));
         let handle = if let Some((handle, _)) = kept {
-            let link = self.engine.impulse_joints.get_mut(handle, true);
-            if let Some(link) = link.filter(|_| joint.r#type != JointType::Fixed) {
+            if let Some(link) = self.engine.impulse_joints.get_mut(handle, true) {
                 link.data = GenericJoint { enabled: link.data.enabled, ..data };
             }
             handle
@@ -134,7 +129,7 @@ fn free_axis(joint: &Joint) -> Option<JointAxis> {
 
 /// The engine takes a motor or a spring of no strength for one of infinite strength, so those are
 /// left out.
-fn describe(joint: &Joint, a_from_b: Pose) -> Result<GenericJoint, Error> {
+fn describe(joint: &Joint) -> Result<GenericJoint, Error> {
     let [length, stiffness, damping] =
         [real(joint.length), real(joint.stiffness), real(joint.damping)];
     let mut data = match joint.r#type {
@@ -147,15 +142,15 @@ fn describe(joint: &Joint, a_from_b: Pose) -> Result<GenericJoint, Error> {
         JointType::Rope => RopeJoint::new(length).into(),
     };
     data.set_contacts_enabled(false);
-    if joint.r#type == JointType::Fixed {
-        return Ok(*data.set_local_frame1(a_from_b));
-    }
+    let b_from_a = rotation(joint.rest_rotation).inverse();
+    data.local_frame2.rotation = b_from_a;
     data.set_local_anchor1(vector(joint.anchor_a)).set_local_anchor2(vector(joint.anchor_b));
 
     let Some(free) = free_axis(joint) else { return Ok(data) };
     let axis: Vec3 =
         vector(joint.axis).try_normalize().ok_or_else(|| Error::NoAxis(joint.id.clone()))?;
-    data.set_local_axis1(axis).set_local_axis2(axis);
+    data.set_local_axis1(axis);
+    data.local_frame2.rotation = b_from_a * data.local_frame1.rotation;
     if joint.strength.get() > 0.0 {
         data.set_motor_velocity(free, real(joint.velocity), real(joint.strength));
     }

@@ -55,6 +55,7 @@ impl Physics {
         let entry = &mut self.bodies[index];
         (entry.known, entry.fault) = (Pose::of(&pose), None);
         self.engine.bodies[entry.handle].set_position(pose, true);
+        self.gliding.swap_remove(&entry.handle);
         self.configure(index);
         Ok(())
     }
@@ -62,16 +63,34 @@ impl Physics {
     /// Moves a held or kinematic body over the next step, so that it pushes what is in its way and
     /// takes along what rests on it. Any other body is teleported.
     pub fn carry(&mut self, id: &str, to: &Transform) -> Result<(), Error> {
-        let (index, pose) = (self.index_of(id)?, placement(to));
+        self.carry_over(id, to, 1)
+    }
+
+    /// The same at an even pace over several steps. Its state has the new pose at once.
+    pub fn carry_over(&mut self, id: &str, to: &Transform, steps: u32) -> Result<(), Error> {
+        let index = self.index_of(id)?;
         let entry = &mut self.bodies[index];
-        let rigid = &mut self.engine.bodies[entry.handle];
         if entry.mode() != BodyMode::Kinematic || entry.fault.is_some() {
             return self.teleport(id, to);
         }
-        entry.known = Pose::of(&pose);
-        rigid.set_next_kinematic_position(pose);
+        entry.known = Pose::of(&placement(to));
+        self.gliding.insert(entry.handle, steps.max(1));
         self.changed = true;
         Ok(())
+    }
+
+    /// Sends each body that is being carried on the next stretch of its way.
+    pub(crate) fn glide(&mut self) {
+        self.gliding.retain(|handle, steps| {
+            let Some(rigid) = self.engine.bodies.get_mut(*handle) else { return false };
+            let (from, to) = (*rigid.position(), self.bodies[rigid.user_data as usize].known);
+            let to = rapier3d::math::Pose::from_parts(to.position, to.rotation);
+            let next = if *steps == 1 { to } else { from.lerp(&to, 1.0 / *steps as f32) };
+            rigid.set_next_kinematic_position(next);
+            *steps -= 1;
+            *steps > 0
+        });
+        self.changed |= !self.gliding.is_empty();
     }
 
     /// Takes hold of a body of any mode. Until it is released, it goes only where it is carried.

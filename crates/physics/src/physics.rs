@@ -43,6 +43,8 @@ pub struct Physics {
     pub(crate) touches: Touches,
     /// Bodies given a velocity since the last step, which the engine may not yet count as awake.
     pub(crate) launched: IndexSet<RigidBodyHandle>,
+    /// Bodies that are being carried to their `known` pose, each with the steps that are left.
+    pub(crate) gliding: IndexMap<RigidBodyHandle, u32>,
     /// Whether something has changed that the engine only acts on in a step.
     pub(crate) changed: bool,
 }
@@ -68,6 +70,7 @@ impl Physics {
             joints: Joints::default(),
             touches: Touches::default(),
             launched: IndexSet::new(),
+            gliding: IndexMap::new(),
             changed: false,
         }
     }

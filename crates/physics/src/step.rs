@@ -47,6 +47,7 @@ impl Physics {
             return Step::default();
         }
         self.changed = false;
+        self.glide();
         self.keep_motors_awake();
         let mut stirred = std::mem::take(&mut self.launched).into_iter().collect::<Vec<_>>();
         stirred.extend(self.engine.islands.active_bodies());

@@ -24,6 +24,9 @@ pub const TEXT_CHARS: usize = 2_000;
 pub const SOURCE_CHARS: usize = 64_000;
 /// Characters of JSON in a program's state.
 pub const STATE_CHARS: usize = 32_000;
+/// Levels of objects and arrays in a program's state or parameters. It is half of what the parser
+/// reads, which leaves room for whatever record or message holds them.
+pub const STATE_DEPTH: usize = 64;
 /// Operations in one step of a program.
 pub const STEP_OPERATIONS: usize = OPERATIONS / 2;
 /// Bytes of JSON in those operations together.

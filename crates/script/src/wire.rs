@@ -9,7 +9,7 @@ use std::io::{self, BufRead, Read, Write};
 
 use ngram_protocol::{
     limits,
-    program::{Cause, Fault, LogLine, Output, Start},
+    program::{Cause, Fault, LogLine, Output, Start, is_too_deep},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -86,6 +86,13 @@ pub(crate) fn read_reply(pipe: &mut impl BufRead) -> io::Result<Result<Output, F
         Ok(state) => state,
         Err(error) => return refuse("api.state cannot be stored", error, log),
     };
+    if is_too_deep(&state) {
+        let message = format!(
+            "api.state is nested more than {} levels deep; keep a chain as a flat array",
+            limits::STATE_DEPTH
+        );
+        return Ok(Err(Fault { log, ..Fault::new(Cause::Output, message) }));
+    }
     let mut operations = Vec::new();
     while let text @ [_, ..] = read_line(&mut pipe, &mut line)? {
         match serde_json::from_slice(text) {

@@ -5,7 +5,7 @@ use ngram_model::glam::Vec3;
 use ngram_protocol::{
     value::{Change, Id},
     wire::{Failure, FailureCode},
-    world::{BodyMode, EntityPatch, Impulse, Operation},
+    world::{BodyMode, EntityPatch, Impulse, NewJoint, Operation},
 };
 
 use crate::{
@@ -43,15 +43,23 @@ struct Batch<'a, 'w> {
     changed: IndexSet<Id>,
     /// With the last operation that could have broken each.
     deferred: IndexMap<(Deferred, Id), Site>,
+    /// The new joints as they were given, to be fitted to where their bodies end up.
+    joints: IndexMap<Id, NewJoint>,
 }
 
 /// Returns the ids that it touched. On failure the draft is half done, and must be dropped.
 pub(crate) fn run(draft: &mut Draft, operations: &[Operation]) -> Result<IndexSet<Id>, Failure> {
-    let mut batch = Batch { draft, changed: IndexSet::new(), deferred: IndexMap::new() };
+    let mut batch = Batch {
+        draft,
+        changed: IndexSet::new(),
+        deferred: IndexMap::new(),
+        joints: IndexMap::new(),
+    };
     for (index, operation) in operations.iter().enumerate() {
         batch.step(index, operation.clone())?;
     }
     batch.check()?;
+    batch.fit_joints();
     Ok(batch.changed)
 }
 
@@ -89,6 +97,7 @@ impl Batch<'_, '_> {
                 if self.graph().joints().get(&id).is_some() {
                     return Err(site.blame(taken("A joint", &id, "delete it first")));
                 }
+                self.joints.insert(id.clone(), (*joint).clone());
                 let joint = rules::joint::create(*joint).map_err(at("joint"))?;
                 self.check_free([&joint.a, &joint.b]).map_err(at("joint"))?;
                 self.draft.put_joint(&id, Some(joint));
@@ -111,6 +120,9 @@ impl Batch<'_, '_> {
             }
             Operation::Impulse { id, impulse, torque } => {
                 self.check_pushable(&id).and(self.check_free([&id])).map_err(at("id"))?;
+                if !matches!(self.draft.actor, Actor::Program(_)) {
+                    self.draft.stir(&id);
+                }
                 let vector = |given: Impulse| Vec3::from(given.map(|it| it.get() as f32));
                 self.draft.pushes.push((
                     id.clone(),
@@ -177,6 +189,16 @@ impl Batch<'_, '_> {
             joints.iter().for_each(|joint| self.draft.put_joint(joint, None));
             doomed.extend(self.graph().children(&id).rev().map(|child| child.id.clone()));
             self.changed.insert(id);
+        }
+    }
+
+    fn fit_joints(&mut self) {
+        for (id, given) in &self.joints {
+            let graph = self.draft.graph();
+            let ends = graph.entities().get(&given.a).zip(graph.entities().get(&given.b));
+            let Some((joint, (a, b))) = graph.joints().get(id).zip(ends) else { continue };
+            let joint = rules::joint::fit((**joint).clone(), given, &a.transform, &b.transform);
+            self.draft.put_joint(id, Some(joint));
         }
     }
 

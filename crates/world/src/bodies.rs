@@ -18,8 +18,8 @@ pub(crate) enum Placing {
     Jump,
     /// At once, and at rest.
     Reset,
-    /// Pushing what is in its way, if it is kinematic or held.
-    Carry,
+    /// Over this many ticks and pushing what is in its way, if it is kinematic or held.
+    Carry(u32),
 }
 
 #[derive(Debug, Default)]
@@ -80,7 +80,7 @@ impl World {
         let entity = Entity { transform: tidy(pose.onto(&old.transform)), ..(**old).clone() };
         let row = Some(Row { serial: old.serial, value: entity.into() });
         record(&mut self.backlog.entities, id, self.graph.put_entity(id, row.clone()), row);
-        self.stamps.set(id, self.revision + 1);
+        self.stamps.set_moved(id, self.revision + 1);
     }
 
     pub(crate) fn follow_bodies(&mut self, changes: &Changes, placing: Placing, now: Millis) {
@@ -146,7 +146,7 @@ impl World {
         let physics = &mut self.bodies.physics;
         let outcome = match placing {
             Placing::Jump => physics.teleport(id, transform),
-            Placing::Carry => physics.carry(id, transform),
+            Placing::Carry(ticks) => physics.carry_over(id, transform, ticks),
             Placing::Reset => physics
                 .teleport(id, transform)
                 .and_then(|()| physics.set_velocity(id, Vec3::ZERO, Vec3::ZERO)),

@@ -12,7 +12,7 @@ use crate::{EventKind, batch::UNSUPPORTED, graph::QUOTAS, limits};
 const COORDINATES: &str = "Metres and radians. Right-handed, Y up, with the floor at y = 0. \
     Rotations are Euler XYZ. A child is placed in its parent's space.";
 
-const CONSTRAINTS: [&str; 7] = [
+const CONSTRAINTS: [&str; 9] = [
     "An edit applies whole or not at all. A create may name a parent or a body that comes later.",
     "A retry with the same requestId and payload repeats the first receipt and changes nothing.",
     "A parent is a group or an asset. Deleting it deletes its descendants and their joints.",
@@ -20,6 +20,9 @@ const CONSTRAINTS: [&str; 7] = [
     descendants are drawn, so \"physics\": {} makes any shape, model or group fall.",
     "A transform patch merges with the live pose. Jointed bodies do not collide with each other.",
     "A hinge or slider always has a motor: at velocity 0 it brakes, and strength 0 frees it.",
+    "A joint is made as its bodies stand: axis is in a's space, limits count from that pose, and \
+    an omitted anchor goes where the other is.",
+    "Only a person's use of a control emits a control event. Patching its value does not.",
     "What a person holds (heldBy) cannot be edited until they let go.",
 ];
 
@@ -43,6 +46,7 @@ pub fn capabilities() -> Map<String, Value> {
         ("programs", limits::PROGRAMS),
         ("sourceBytes", limits::SOURCE_CHARS),
         ("stateChars", limits::STATE_CHARS),
+        ("stateDepth", limits::STATE_DEPTH),
         ("stepOperations", limits::STEP_OPERATIONS),
         ("undoSteps", limits::UNDO_STEPS),
         ("depth", limits::DEPTH),

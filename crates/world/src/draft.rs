@@ -13,8 +13,13 @@ use ngram_protocol::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Actor, Changes, Edit, EventKind, Header, Request, Row, World, batch, bodies::Placing,
-    changes::record, graph::Graph, history::Entry, limits, refusal::still_at,
+    Actor, Changes, Edit, EventKind, Header, Request, Row, World, batch,
+    bodies::Placing,
+    changes::record,
+    graph::Graph,
+    history::{Entry, Was},
+    limits,
+    refusal::still_at,
     requests::Fingerprint,
 };
 
@@ -59,6 +64,8 @@ pub struct Draft<'w> {
     pub(crate) entry: Entry,
     /// Whether it puts another state in the world's place, rather than changing this one.
     restores: bool,
+    /// An entity that a hand takes or lets go of, as it was when it was taken.
+    pub(crate) taken: Option<Row<Entity>>,
     /// Whether it may change what is held.
     pub(crate) overrides_holds: bool,
     /// Impulses and torques, given last.
@@ -96,6 +103,7 @@ impl<'w> Draft<'w> {
             request: None,
             entry: Entry::Continue,
             restores: false,
+            taken: None,
             overrides_holds: false,
             pushes: Vec::new(),
             sequel: None,
@@ -111,6 +119,14 @@ impl<'w> Draft<'w> {
 
     pub(crate) fn restoring(mut self, entry: Entry) -> Self {
         (self.entry, self.restores) = (entry, true);
+        self
+    }
+
+    /// Makes it a step of history, if it changes anything.
+    pub(crate) fn undoable(mut self) -> Self {
+        if !self.own.is_empty() || *self.header() != self.world.header {
+            self.entry = Entry::Open;
+        }
         self
     }
 
@@ -150,24 +166,19 @@ impl<'w> Draft<'w> {
 
     /// What a store must do to keep up with it.
     pub fn edit(&self) -> Edit {
-        let World { backlog, history, requests, header: old, .. } = &*self.world;
+        let World { backlog, history, requests, holds, header: old, .. } = &*self.world;
         let mut changes = backlog.clone();
         changes.extend(&self.own);
         let header = self.header.clone().filter(|new| new != old);
-        let replaced =
-            header.as_ref().filter(|new| Header { paused: old.paused, ..(*new).clone() } != *old);
+        // No step leaves what is held in mid-air.
+        let held = holds.as_taken().chain(&self.taken).map(|row| Was::entity(&row.id, Some(row)));
+        let first = header.as_ref().and_then(|new| Was::header(old, new)).into_iter().chain(held);
         let with_links = self.actor != Actor::Blender;
         Edit {
             base_revision: self.world.revision,
             revision: self.revision,
             changes,
-            history: history.plan(
-                self.entry,
-                backlog,
-                &self.own,
-                replaced.and(Some(old)),
-                with_links,
-            ),
+            history: history.plan(&self.entry, backlog, &self.own, first, with_links),
             header,
             request: self.request.clone(),
             forgets: match self.request {
@@ -224,10 +235,11 @@ impl<'w> Draft<'w> {
         Ok(self.receipt.clone())
     }
 
-    /// Makes the changes final, as no revision, and leaves storing them to the next commit.
-    pub(crate) fn commit_later(mut self, now: Millis) {
+    /// Makes the changes final, as no revision, and leaves storing them to the next commit. A
+    /// kinematic or held body takes `ticks` to get where it was put.
+    pub(crate) fn commit_later(mut self, ticks: u32, now: Millis) {
         self.world.backlog.extend(&self.own);
-        self.take_effect(Placing::Carry, self.revision + 1, now);
+        self.take_effect(Placing::Carry(ticks), self.revision + 1, now);
     }
 
     fn take_effect(&mut self, placing: Placing, stamp: u64, now: Millis) {
@@ -261,6 +273,11 @@ impl<'w> Draft<'w> {
     pub(crate) fn entity(&mut self, id: &Id) -> Result<Entity, Failure> {
         self.world.settle_body(id);
         Ok((**self.graph().entity(id)?).clone())
+    }
+
+    /// Counts an entity as changed, so that undoing the draft brings its body to rest.
+    pub(crate) fn stir(&mut self, id: &Id) {
+        self.put_entity_row(id, self.graph().entities().get(id).cloned());
     }
 
     /// Whether the draft has given an entity another pose.

@@ -1,4 +1,4 @@
-//! Undo and redo.
+//! The steps of undo and redo.
 //!
 //! A step holds what differs between two states of the world. The top step of each stack is measured
 //! from the stored state, and gains the old version of whatever moves later. So undoing a push also
@@ -6,20 +6,20 @@
 
 use std::{
     collections::BTreeMap,
+    io, iter,
     mem::{self, Discriminant},
-    sync::Arc,
 };
 
 use indexmap::IndexMap;
 use ngram_protocol::{
-    program::{SavedProgram, Status},
+    environment::Environment,
+    program::SavedProgram,
     value::Id,
-    wire::{Failure, FailureCode},
     world::{Entity, Joint, SavedLink},
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Actor, Arrays, Changes, Draft, Header, Row, World, limits, refusal::still_at};
+use crate::{Arrays, Changes, Header, Row, limits};
 
 /// Which way to go through history.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,14 +35,41 @@ pub type StepKey = (Direction, u64);
 
 /// One thing that a step puts back.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Memento(Was);
+pub struct Memento {
+    was: Was,
+    /// Of its JSON.
+    bytes: usize,
+}
+
+impl From<Was> for Memento {
+    fn from(was: Was) -> Self {
+        let mut count = ByteCount(0);
+        _ = serde_json::to_writer(&mut count, &was);
+        Self { was, bytes: count.0 }
+    }
+}
+
+struct ByteCount(usize);
+
+impl io::Write for ByteCount {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 += bytes.len();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Was {
+pub(crate) enum Was {
     /// Comes first, so that a step which has nothing to put back yet is stored too.
     Start,
+    /// Comes second, if at all.
     Header(Box<Header>),
+    Environment(Box<Environment>),
     /// Without its arrays, so that moving a large mesh does not copy it.
     Entity(Id, Option<Row<Entity>>),
     Arrays(Id, Arrays),
@@ -51,12 +78,50 @@ enum Was {
     Program(Id, Option<Row<SavedProgram>>),
 }
 
-type Step = IndexMap<(Discriminant<Was>, Option<Id>), Was>;
+/// The oldest version of each thing, in the order in which they are put back.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Step {
+    things: IndexMap<(Discriminant<Was>, Option<Id>), Was>,
+    bytes: usize,
+}
+
+impl Step {
+    /// Adds whatever it has no older version of.
+    pub(crate) fn with(mut self, olds: impl Iterator<Item = Was>) -> Self {
+        olds.for_each(|was| _ = self.things.entry(was.key()).or_insert(was));
+        self
+    }
+
+    pub(crate) fn into_things(self) -> impl Iterator<Item = Was> {
+        self.things.into_values()
+    }
+
+    /// The id of the world that it leads into, if it puts a header back.
+    pub(crate) fn world(&self) -> Option<&Id> {
+        match self.things.get_index(1)? {
+            (_, Was::Header(header)) => Some(&header.id),
+            _ => None,
+        }
+    }
+}
 
 impl Was {
+    /// What puts `old` back in the place of `new`, unless only pausing tells them apart.
+    pub(crate) fn header(old: &Header, new: &Header) -> Option<Self> {
+        if (&old.id, &old.name) != (&new.id, &new.name) {
+            return Some(Self::Header(old.clone().into()));
+        }
+        (old.environment != new.environment)
+            .then(|| Self::Environment(old.environment.clone().into()))
+    }
+
+    pub(crate) fn entity(id: &Id, row: Option<&Row<Entity>>) -> Self {
+        Self::Entity(id.clone(), row.map(|row| row.with_arrays(Arrays::default())))
+    }
+
     fn key(&self) -> (Discriminant<Self>, Option<Id>) {
         let id = match self {
-            Self::Start | Self::Header(_) => None,
+            Self::Start | Self::Header(_) | Self::Environment(_) => None,
             Self::Entity(id, _)
             | Self::Arrays(id, _)
             | Self::Joint(id, _)
@@ -90,17 +155,30 @@ impl HistoryEdit {
     pub(crate) fn is_empty(&self) -> bool {
         self.added.is_empty() && self.removed.is_empty()
     }
+
+    /// Adds to a step whatever it has no older version of.
+    fn amend(&mut self, (key, step): (StepKey, &Step), olds: impl Iterator<Item = Was>) {
+        let new = Step::default().with(olds.filter(|was| !step.things.contains_key(&was.key())));
+        let places = step.things.len() as u64..;
+        self.added.extend(places.zip(new.into_things()).map(|(at, was)| (key, at, was.into())));
+    }
+
+    fn bytes_for(&self, step: StepKey) -> usize {
+        self.added.iter().filter(|(key, ..)| *key == step).map(|(.., it)| it.bytes).sum()
+    }
 }
 
 /// How a commit enters history.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Entry {
     /// As part of the step that is under way.
     Continue,
-    /// Likewise, but no step may lead into another world any more.
-    Fork,
+    /// Likewise, but no step may lead into this world any more, or into any other if none is named.
+    Leave(Option<Id>),
     /// As a new step.
     Open,
+    /// As a new step that takes over from a buried one, which joins the step below it.
+    Reopen(StepKey),
     /// By taking a step.
     Travel(Direction),
 }
@@ -109,148 +187,105 @@ pub(crate) enum Entry {
 pub(crate) struct History(BTreeMap<StepKey, Step>);
 
 impl History {
-    /// Bottom first.
-    fn stack(&self, of: Direction) -> impl DoubleEndedIterator<Item = (&StepKey, &Step)> {
-        self.0.range((of, 0)..=(of, u64::MAX))
+    /// Top first.
+    fn stack(&self, of: Direction) -> impl Iterator<Item = (StepKey, &Step)> {
+        self.0.range((of, 0)..=(of, u64::MAX)).rev().map(|(key, step)| (*key, step))
     }
 
-    fn top(&self, of: Direction) -> Option<(StepKey, &Step)> {
-        self.stack(of).next_back().map(|(key, step)| (*key, step))
+    pub(crate) fn top(&self, of: Direction) -> Option<(StepKey, &Step)> {
+        self.stack(of).next()
     }
 
     pub(crate) fn last_serial(&self) -> Option<u64> {
-        self.0.values().flat_map(Step::values).filter_map(Was::serial).max()
+        self.0.values().flat_map(|step| step.things.values()).filter_map(Was::serial).max()
     }
 
     pub(crate) fn apply(&mut self, HistoryEdit { added, removed }: HistoryEdit) {
-        for (step, _, Memento(was)) in added {
-            self.0.entry(step).or_default().insert(was.key(), was);
+        for (key, _, Memento { was, bytes }) in added {
+            let step = self.0.entry(key).or_default();
+            step.things.insert(was.key(), was);
+            step.bytes += bytes;
         }
         removed.iter().for_each(|step| _ = self.0.remove(step));
     }
 
-    /// `backlog` came before the commit, whose `own` changes replaced `header`.
+    /// `backlog` came before the commit's `own` changes. A new step starts with `first`.
     pub(crate) fn plan(
         &self,
-        entry: Entry,
+        entry: &Entry,
         backlog: &Changes,
         own: &Changes,
-        header: Option<&Header>,
+        first: impl Iterator<Item = Was>,
         with_links: bool,
     ) -> HistoryEdit {
         let mut edit = HistoryEdit::default();
         let onto = match entry {
-            Entry::Continue | Entry::Fork => {
+            Entry::Continue | Entry::Leave(_) => {
                 for stack in [Direction::Undo, Direction::Redo] {
-                    self.amend(stack, things(backlog).chain(things(own)), &mut edit);
-                    if entry == Entry::Fork {
-                        let stays =
-                            |step: &Step| !step.values().any(|it| matches!(it, Was::Header(_)));
-                        let beyond = self.stack(stack).rev().skip_while(|(_, step)| stays(step));
-                        edit.removed.extend(beyond.map(|(key, _)| *key));
+                    if let Some(top) = self.top(stack) {
+                        edit.amend(top, things(backlog).chain(things(own)));
+                    }
+                    if let Entry::Leave(left) = entry {
+                        let is_left = |id: &Id| left.as_ref().is_none_or(|left| left == id);
+                        let steps = self.stack(stack);
+                        let beyond = steps.skip_while(|(_, it)| !it.world().is_some_and(is_left));
+                        edit.removed.extend(beyond.map(|(key, _)| key));
                     }
                 }
                 return edit;
             }
-            Entry::Open => {
-                let oldest = self.stack(Direction::Undo).rev().skip(limits::UNDO_STEPS - 1);
-                edit.removed.extend(self.stack(Direction::Redo).chain(oldest).map(|(key, _)| *key));
-                Direction::Undo
-            }
-            Entry::Travel(direction) => {
-                edit.removed.extend(self.top(direction).map(|(key, _)| key));
-                if direction == Direction::Undo { Direction::Redo } else { Direction::Undo }
-            }
+            Entry::Travel(Direction::Undo) => Direction::Redo,
+            Entry::Travel(Direction::Redo) | Entry::Open | Entry::Reopen(_) => Direction::Undo,
         };
-        self.amend(onto, things(backlog), &mut edit);
+        let top = self.top(onto);
+        top.into_iter().for_each(|top| edit.amend(top, things(backlog)));
 
         let links = own.links.iter().filter(|_| with_links);
         let programs = own.programs.iter().filter(|(_, delta)| !delta.lives_on());
-        let step = [Was::Start]
-            .into_iter()
-            .chain(header.map(|header| Was::Header(header.clone().into())))
+        let olds = iter::once(Was::Start)
+            .chain(first)
             .chain(things(own))
             .chain(links.map(|(id, delta)| Was::Link(id.clone(), delta.before.clone())))
             .chain(programs.map(|(id, delta)| Was::Program(id.clone(), delta.before.clone())));
-        let key = (onto, self.top(onto).map_or(0, |((_, height), _)| height + 1));
-        edit.added.extend((0..).zip(step).map(|(place, was)| (key, place, Memento(was))));
+        let key = (onto, top.map_or(0, |((_, height), _)| height + 1));
+        edit.amend((key, &Step::default()), olds);
+
+        if let Entry::Reopen(buried) = entry {
+            let mut steps = self.stack(onto).skip_while(|(key, _)| key != buried);
+            if let (Some((_, step)), Some(below)) = (steps.next(), steps.next()) {
+                edit.amend(below, step.clone().into_things());
+            }
+            edit.removed.push(*buried);
+        }
+        match entry {
+            Entry::Travel(direction) => edit.removed.extend(self.top(*direction).map(|it| it.0)),
+            _ => self.make_room(key, &mut edit),
+        }
         edit
     }
 
-    /// Adds to the top step of a stack whatever it has no older version of.
-    fn amend(&self, stack: Direction, olds: impl Iterator<Item = Was>, edit: &mut HistoryEdit) {
-        let Some((key, step)) = self.top(stack) else { return };
-        let mut new = Step::new();
-        for was in olds.filter(|was| !step.contains_key(&was.key())) {
-            new.entry(was.key()).or_insert(was);
-        }
-        let places = step.len() as u64..;
-        edit.added.extend(places.zip(new).map(|(place, (_, was))| (key, place, Memento(was))));
+    /// Drops what could be redone, and the oldest steps that do not fit beside the `new` one.
+    fn make_room(&self, new: StepKey, edit: &mut HistoryEdit) {
+        let (mut count, mut bytes) = (1, edit.bytes_for(new));
+        let top = self.top(Direction::Undo).map(|(key, _)| key);
+        bytes += top.map_or(0, |top| edit.bytes_for(top));
+        let staying = self.stack(Direction::Undo).filter(|(key, _)| !edit.removed.contains(key));
+        let oldest = staying.skip_while(|(_, step)| {
+            (count, bytes) = (count + 1, bytes + step.bytes);
+            count <= limits::UNDO_STEPS && bytes <= limits::UNDO_BYTES
+        });
+        let doomed: Vec<_> = self.stack(Direction::Redo).chain(oldest).map(|it| it.0).collect();
+        edit.removed.extend(doomed);
     }
 }
 
 /// The entities and joints as they were before `changes`.
-fn things(changes: &Changes) -> impl Iterator<Item = Was> {
+pub(crate) fn things(changes: &Changes) -> impl Iterator<Item = Was> {
     let entities = changes.entities.iter().flat_map(|(id, delta)| {
         let old = delta.before.as_ref();
-        let bare = old.map(|row| row.with_arrays(Arrays::default()));
         let arrays = delta.replaces_arrays().then(|| old.map(Row::arrays).unwrap_or_default());
-        [Some(Was::Entity(id.clone(), bare)), arrays.map(|it| Was::Arrays(id.clone(), it))]
+        [Some(Was::entity(id, old)), arrays.map(|it| Was::Arrays(id.clone(), it))]
     });
     let joints = changes.joints.iter().map(|(id, it)| Was::Joint(id.clone(), it.before.clone()));
     entities.flatten().chain(joints)
-}
-
-impl World {
-    /// Drafts the return to how things stood just before the last edit, or before the last undo.
-    /// Programs that come back are paused.
-    pub fn draft_travel(
-        &mut self,
-        actor: Actor,
-        direction: Direction,
-    ) -> Result<Draft<'_>, Failure> {
-        let still = still_at(self.revision);
-        self.check_nothing_held()?;
-        self.settle();
-        let Some((_, step)) = self.history.top(direction) else {
-            let verb = if direction == Direction::Undo { "undo" } else { "redo" };
-            let message = format!("There is nothing to {verb}.");
-            return Err(still(Failure::new(FailureCode::Conflict, message)));
-        };
-        let mut step = step.clone();
-        things(&self.backlog).for_each(|was| _ = step.entry(was.key()).or_insert(was));
-
-        let mut draft = Draft::new(self, actor).restoring(Entry::Travel(direction));
-        for was in step.into_values() {
-            put_back(&mut draft, was);
-        }
-        draft.check_program_count().map_err(still)?;
-        Ok(draft.revise())
-    }
-}
-
-/// An entity comes before its arrays, and keeps those that it has unless they follow.
-fn put_back(draft: &mut Draft, was: Was) {
-    match was {
-        Was::Start => {}
-        Was::Header(header) => {
-            *draft.header_mut() = Header { paused: draft.world().is_paused(), ..*header };
-        }
-        Was::Entity(id, row) => {
-            let arrays = draft.graph().entities().get(&id).map(Row::arrays).unwrap_or_default();
-            draft.put_entity_row(&id, row.map(|row| row.with_arrays(arrays)));
-        }
-        Was::Arrays(id, arrays) => {
-            let row = draft.graph().entities().get(&id).map(|row| row.with_arrays(arrays));
-            draft.put_entity_row(&id, row);
-        }
-        Was::Joint(id, row) => draft.put_joint_row(&id, row),
-        Was::Link(id, row) => draft.put_link_row(&id, row),
-        Was::Program(id, mut row) => {
-            if let Some(row) = row.as_mut().filter(|row| row.status == Some(Status::Running)) {
-                Arc::make_mut(&mut row.value).status = Some(Status::Paused);
-            }
-            draft.put_program_row(&id, row);
-        }
-    }
 }

@@ -10,7 +10,7 @@ use ngram_protocol::{
 };
 
 use crate::{
-    Actor, Draft, EventKind, World,
+    Actor, Direction, Draft, EventKind, Row, StepKey, World,
     bodies::tidy,
     history::Entry,
     limits,
@@ -28,8 +28,18 @@ pub(crate) struct Holds {
     pub(crate) postponed: IndexSet<Id>,
 }
 
+impl Holds {
+    /// The entities that are held, as they were when they were taken.
+    pub(crate) fn as_taken(&self) -> impl Iterator<Item = &Row<Entity>> {
+        self.by_entity.values().map(|hold| &hold.taken)
+    }
+}
+
 #[derive(Debug)]
 struct Hold {
+    taken: Row<Entity>,
+    /// The step of history that the grab began.
+    step: Option<StepKey>,
     /// One or two.
     hands: Vec<Hand>,
     /// The entity when a hand last came or went.
@@ -119,10 +129,19 @@ impl World {
         }
         let actor = Actor::Hand(hand.clone());
         let mut draft = Draft::new(self, actor.clone());
-        draft.entry = Entry::Open;
+        let taken = draft.graph().entity(&id)?.clone();
+        (draft.entry, draft.taken) = (Entry::Open, Some(taken.clone()));
         draft.commit_with(now, store)?;
 
-        self.regrip(&id, vec![Hand { id: hand.clone(), start: pose, now: pose }]);
+        let hold = Hold {
+            taken,
+            step: self.latest_step(),
+            hands: vec![Hand { id: hand.clone(), start: pose, now: pose }],
+            world_from_entity: DMat4::IDENTITY,
+            scale: DVec3::ONE,
+        };
+        self.holds.by_entity.insert(id.clone(), hold);
+        self.regrip(&id);
         if self.bodies.physics.state(&id).is_some() {
             let outcome = self.bodies.physics.hold(&id);
             self.report(&id, outcome, now);
@@ -140,9 +159,8 @@ impl World {
         if hold.hands.len() > 1 {
             return Err(Failure::new(FailureCode::Conflict, format!("Two hands hold \"{id}\".")));
         }
-        let mut hands = std::mem::take(&mut hold.hands);
-        hands.push(Hand { id: hand.clone(), start: pose, now: pose });
-        self.regrip(&id, hands);
+        hold.hands.push(Hand { id: hand.clone(), start: pose, now: pose });
+        self.regrip(&id);
         Ok(id)
     }
 
@@ -165,7 +183,7 @@ impl World {
         let scaled = Transform { scale: scale.to_array().map(Number::clamped), ..entity.transform };
         let mut draft = Draft::passing(self, Actor::Hand(hand.clone()));
         draft.put_entity(&id, Some(Entity { transform: tidy(local.onto(&scaled)), ..entity }));
-        draft.commit_later(now);
+        draft.commit_later(1, now);
         Ok(())
     }
 
@@ -176,10 +194,11 @@ impl World {
         let (id, hold) = self.hold_of(hand)?;
         hold.hands.retain(|it| it.id != *hand);
         if !hold.hands.is_empty() {
-            let hands = std::mem::take(&mut hold.hands);
-            self.regrip(&id, hands);
+            self.regrip(&id);
             return Ok(Draft::new(self, actor));
         }
+        let (taken, step) = (hold.taken.clone(), hold.step);
+        let buried = step.filter(|_| step != self.latest_step());
         self.holds.by_entity.shift_remove(&id);
         let throw = if throw.is_finite() { throw } else { Vec3::ZERO };
         let throw = throw.map(|speed| speed.clamp(-THROW_SPEED, THROW_SPEED));
@@ -192,6 +211,7 @@ impl World {
         let transform = self.entity(&id)?.transform.clone();
         let swaps = self.postponed_swaps();
         let mut draft = Draft::new(self, actor);
+        (draft.entry, draft.taken) = (buried.map_or(Entry::Continue, Entry::Reopen), Some(taken));
         let mut changed = crate::batch::run(&mut draft, &swaps)?;
         changed.insert(id.clone());
         let velocity = rounded(throw.as_dvec3(), 1e4);
@@ -232,13 +252,18 @@ impl World {
     }
 
     /// Starts the hold afresh from where the hands and the entity are.
-    fn regrip(&mut self, id: &Id, mut hands: Vec<Hand>) {
+    fn regrip(&mut self, id: &Id) {
         let Some(row) = self.graph.entities().get(id) else { return };
-        hands.iter_mut().for_each(|hand| hand.start = hand.now);
         let world_from_entity = self.figure(&row.value).world_from_entity;
-        let scale = row.transform.scale.map(Number::get).into();
-        self.holds.by_entity.insert(id.clone(), Hold { hands, world_from_entity, scale });
+        let Some(hold) = self.holds.by_entity.get_mut(id) else { return };
+        hold.hands.iter_mut().for_each(|hand| hand.start = hand.now);
+        hold.world_from_entity = world_from_entity;
+        hold.scale = row.transform.scale.map(Number::get).into();
         self.touch(id, self.revision + 1);
+    }
+
+    fn latest_step(&self) -> Option<StepKey> {
+        self.history.top(Direction::Undo).map(|(key, _)| key)
     }
 
     fn hold_of(&mut self, hand: &Id) -> Result<(Id, &mut Hold), Failure> {

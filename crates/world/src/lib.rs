@@ -55,6 +55,7 @@ mod stamps;
 mod table;
 mod tick;
 mod transfer;
+mod travel;
 mod world;
 
 pub use arrays::Arrays;

@@ -8,6 +8,8 @@ pub const DEPTH: usize = 512;
 pub const REQUESTS: usize = 1_024;
 /// Edits that can be undone.
 pub const UNDO_STEPS: usize = 64;
+/// Bytes of JSON that history keeps of them. The latest edit is kept whatever its size.
+pub const UNDO_BYTES: usize = 32 << 20;
 /// Events kept of each type.
 pub const EVENTS: usize = 2_048;
 /// Collision events listed when no types are asked for.

@@ -196,7 +196,7 @@ impl World {
             entities.retain(|entity| entity.tags.iter().any(|own| **own == **tag));
         }
         if let Some(since) = since {
-            entities.retain(|entity| self.has_changed_since(&entity.id, since));
+            entities.retain(|entity| self.has_changed_since(entity, since));
         }
         entities
     }

@@ -1,7 +1,7 @@
 //! When each entity last changed, so that a reader can ask for only what is new.
 
 use indexmap::IndexMap;
-use ngram_protocol::value::Id;
+use ngram_protocol::{value::Id, world::Entity};
 
 use crate::{World, limits};
 
@@ -9,9 +9,16 @@ use crate::{World, limits};
 #[derive(Debug, Default)]
 pub(crate) struct Stamps {
     /// Deleted entities too.
-    by_id: IndexMap<Id, u64>,
+    by_id: IndexMap<Id, Stamp>,
     /// What changed up to this revision is not known.
     pub(crate) horizon: u64,
+}
+
+#[derive(Debug, Default)]
+struct Stamp {
+    changed: u64,
+    /// Which also moved its descendants.
+    moved: u64,
 }
 
 impl Stamps {
@@ -20,7 +27,11 @@ impl Stamps {
     }
 
     pub(crate) fn set(&mut self, id: &Id, stamp: u64) {
-        self.by_id.insert(id.clone(), stamp);
+        self.by_id.entry(id.clone()).or_default().changed = stamp;
+    }
+
+    pub(crate) fn set_moved(&mut self, id: &Id, stamp: u64) {
+        self.by_id.insert(id.clone(), Stamp { changed: stamp, moved: stamp });
     }
 }
 
@@ -40,13 +51,18 @@ impl World {
         }
     }
 
-    pub(crate) fn has_changed_since(&self, id: &Id, revision: u64) -> bool {
-        self.bodies.drift.contains_key(id)
-            || self.stamps.by_id.get(id).is_some_and(|stamp| *stamp > revision)
+    /// Whether the entity has changed, or an ancestor has moved it.
+    pub(crate) fn has_changed_since(&self, entity: &Entity, revision: u64) -> bool {
+        let is_later = |id: &Id, when: fn(&Stamp) -> u64| {
+            self.bodies.drift.contains_key(id)
+                || self.stamps.by_id.get(id).is_some_and(|stamp| when(stamp) > revision)
+        };
+        is_later(&entity.id, |stamp| stamp.changed)
+            || self.graph.ancestors(entity).any(|it| is_later(&it.id, |stamp| stamp.moved))
     }
 
     pub(crate) fn removed_since(&self, revision: u64) -> impl Iterator<Item = &Id> {
-        let changed = self.stamps.by_id.iter().filter(move |(_, stamp)| **stamp > revision);
+        let changed = self.stamps.by_id.iter().filter(move |(_, stamp)| stamp.changed > revision);
         changed.map(|(id, _)| id).filter(|id| self.graph.entities().get(id).is_none())
     }
 }

@@ -7,7 +7,10 @@ use ngram_protocol::{
     program::{Program, SavedProgram, Status},
     value::{Id, Text},
     wire::Failure,
-    world::{Document, Entity, Export, Joint, Operation, PROTOCOL, SavedLink},
+    world::{
+        Document, Entity, Export, Joint, JointType, NewJoint, ORIGIN, Operation, PROTOCOL,
+        SavedLink,
+    },
 };
 use serde::Serialize;
 
@@ -77,21 +80,13 @@ impl World {
 
     /// Drafts the removal of every entity, joint, program and link to a Blender project.
     pub fn draft_clear(&mut self, actor: Actor) -> Result<Draft<'_>, Failure> {
-        fn ids<T: Clone>(table: &Table<T>, id: impl Fn(&T) -> &Id) -> Vec<Id> {
-            table.iter().map(|record| id(record).clone()).collect()
-        }
         self.check_nothing_held()?;
         let entities = ids(self.graph.entities(), |it| &it.id);
         let joints = ids(self.graph.joints(), |it| &it.id);
-        let links = ids(&self.links, |it| &it.id);
-        let programs = ids(&self.programs, |it| &it.program.id);
-        self.runs.cancel_installs(None);
-
         let mut draft = Draft::new(self, actor).restoring(Entry::Open);
         entities.iter().for_each(|id| draft.put_entity(id, None));
         joints.iter().for_each(|id| draft.put_joint(id, None));
-        links.iter().for_each(|id| draft.put_link(id, None));
-        programs.iter().for_each(|id| draft.put_program(id, None));
+        draft.remove_programs_and_links();
         Ok(draft.revise())
     }
 
@@ -105,7 +100,7 @@ impl World {
     /// Drafts carrying on under another id. Undo stays within the new world.
     pub fn draft_fork(&mut self, id: Id, name: Option<Text<160>>) -> Draft<'_> {
         let mut draft = self.draft_rename(name.unwrap_or_else(|| Text::truncated(&id)));
-        (draft.header_mut().id, draft.entry) = (id, Entry::Fork);
+        (draft.header_mut().id, draft.entry) = (id, Entry::Leave(None));
         draft
     }
 
@@ -124,7 +119,18 @@ impl World {
     }
 }
 
+fn ids<T: Clone>(table: &Table<T>, id: impl Fn(&T) -> &Id) -> Vec<Id> {
+    table.iter().map(|record| id(record).clone()).collect()
+}
+
 impl Draft<'_> {
+    pub(crate) fn remove_programs_and_links(&mut self) {
+        self.cancel_installs(None);
+        ids(&self.world().links, |it| &it.id).iter().for_each(|id| self.put_link(id, None));
+        let programs = ids(&self.world().programs, |it| &it.program.id);
+        programs.iter().for_each(|id| self.put_program(id, None));
+    }
+
     fn fill(&mut self, Export { world, programs, blender }: Export) -> Result<(), Failure> {
         let Document { protocol, id, name, entities, joints, environment, .. } = world;
         if protocol != PROTOCOL {
@@ -136,7 +142,8 @@ impl Draft<'_> {
 
         let creates =
             entities.iter().map(|it| Operation::CreateEntity { entity: it.clone().into() });
-        let links = joints.iter().map(|it| Operation::CreateJoint { joint: it.clone().into() });
+        let links =
+            joints.iter().map(|it| Operation::CreateJoint { joint: as_exported(it).into() });
         batch::run(self, &creates.chain(links).collect::<Vec<_>>())
             .map_err(|failure| blame_record(failure, entities.len()))?;
         for (index, program) in programs.iter().enumerate() {
@@ -147,6 +154,12 @@ impl Draft<'_> {
         }
         Ok(())
     }
+}
+
+/// An export has its bodies in mid-swing, so a hinge that names no rest pose does not take theirs.
+fn as_exported(joint: &NewJoint) -> NewJoint {
+    let aligned = Some(ORIGIN).filter(|_| joint.r#type != Some(JointType::Fixed));
+    NewJoint { rest_rotation: joint.rest_rotation.or(aligned), ..joint.clone() }
 }
 
 /// Turns the path of the operation that made a record into the path of that record.

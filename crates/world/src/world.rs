@@ -166,11 +166,11 @@ impl World {
         Draft::new(self, actor).run(operations)
     }
 
-    /// Drafts other surroundings. That is no revision, and is not undone.
+    /// Drafts other surroundings. That is no revision, but it can be undone.
     pub fn draft_environment(&mut self, environment: Environment) -> Draft<'_> {
         let mut draft = Draft::new(self, Actor::Agent);
         draft.header_mut().environment = environment;
-        draft
+        draft.undoable()
     }
 
     /// Brings the records up to the live poses and to what programs have reached.
@@ -187,6 +187,12 @@ impl World {
         for (id, delta) in &changes.entities {
             self.loads.follow(id, delta);
             self.touch(id, stamp);
+            let [old, new] = [&delta.before, &delta.after].map(|row| row.as_deref());
+            if old.map(|it| (&it.transform, &it.parent))
+                != new.map(|it| (&it.transform, &it.parent))
+            {
+                self.stamps.set_moved(id, stamp);
+            }
             let parent = |row: &Option<crate::Row<Entity>>| row.as_ref()?.parent.clone();
             if let Some(left) =
                 parent(&delta.before).filter(|it| Some(it) != parent(&delta.after).as_ref())

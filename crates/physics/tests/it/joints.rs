@@ -48,11 +48,11 @@ fn a_spring_of_no_strength_holds_nothing() {
 }
 
 #[test]
-fn a_fixed_joint_holds_bodies_as_they_stand_until_it_is_removed() {
+fn a_fixed_joint_holds_its_anchors_together_until_it_is_removed() {
     let removals: [fn(&mut Physics); 2] =
         [|it| it.remove_joint("link"), |it| it.remove_body("post")];
     for remove in removals {
-        let mut physics = rig(1.0, json!({}), json!({"type": "fixed"}));
+        let mut physics = rig(1.0, json!({}), json!({"type": "fixed", "anchorB": [-1, 0, 0]}));
         physics.settle();
         assert!(physics.position("load").distance(Vec3::new(1.0, 3.0, 0.0)) < 0.005);
         remove(&mut physics);
@@ -97,7 +97,7 @@ fn a_joint_between_touching_bodies_ends_their_contact_while_it_lasts() {
 
 #[test]
 fn a_refused_joint_leaves_the_old_one() {
-    let mut physics = rig(1.0, json!({}), json!({"type": "fixed"}));
+    let mut physics = rig(1.0, json!({}), json!({"type": "fixed", "anchorB": [-1, 0, 0]}));
     let mut refusal = |b: &str, axis: [i32; 3]| {
         let joint = json!({"id": "link", "a": "post", "b": b, "axis": axis});
         physics.set_joint(&serde_json::from_value::<NewJoint>(joint).unwrap().into()).unwrap_err()

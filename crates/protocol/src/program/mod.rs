@@ -22,6 +22,18 @@ pub type Data = Map<String, Value>;
 /// Steps a second.
 pub type Rate = Number<1, 30>;
 
+/// Whether `data` has more than [`limits::STATE_DEPTH`] levels, itself included.
+pub fn is_too_deep(data: &Data) -> bool {
+    fn exceeds(value: &Value, levels: usize) -> bool {
+        match value {
+            Value::Array(items) => levels == 0 || items.iter().any(|it| exceeds(it, levels - 1)),
+            Value::Object(map) => levels == 0 || map.values().any(|it| exceeds(it, levels - 1)),
+            _ => false,
+        }
+    }
+    data.values().any(|value| exceeds(value, limits::STATE_DEPTH - 1))
+}
+
 /// One thing to do with programs.
 #[skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -79,8 +79,7 @@ pub struct Collider {
     pub id: Id,
     /// Its form. Defaults to box.
     pub shape: Option<ColliderShape>,
-    /// Full extents in metres.
-    #[schemars(extend("default" = super::DEFAULT_SIZE))]
+    /// Full extents in metres. Defaults to geometry.size.
     pub size: Option<Size>,
     /// Its place in the body.
     pub position: Option<Point>,

@@ -44,11 +44,15 @@ with_defaults! {
     } and optionally {
         /// How they may move.
         r#type: JointType = JointType::Hinge,
-        /// Where it holds `a`, in that body's space.
+        /// Where it holds `a`, in that body's space. At `anchorB` if omitted and that is given,
+        /// or else the origin.
         anchor_a: Point = ORIGIN,
-        /// Where it holds `b`, in that body's space.
+        /// Where it holds `b`, in that body's space. At `anchorA` if omitted, but the origin for
+        /// a spring or a rope.
         anchor_b: Point = ORIGIN,
-        /// The axis of a hinge or a slider.
+        /// The rotation of `b` in the space of `a` at rest. As they stand if omitted.
+        rest_rotation: Point = ORIGIN,
+        /// The axis of a hinge or a slider, in the space of `a`.
         axis: [Number<-1, 1>; 3] = [0.0, 0.0, 1.0].map(Number::clamped),
         /// `[min, max]` of a hinge or a slider.
         limits: Option<[Coordinate; 2]> = None,

@@ -29,7 +29,8 @@ pub(super) fn clear(State { world, store, presence, .. }: &mut State) -> Result<
 pub(super) fn travel(state: &mut State, direction: Direction) -> Result<Value, Failure> {
     drop(state.world.draft_travel(Actor::Agent, direction)?);
     state.set_paused(Actor::Agent, true)?;
-    replace(state, |world| world.draft_travel(Actor::Agent, direction))
+    let switches = state.world.destination(direction).is_some();
+    replace(state, switches, |world| world.draft_travel(Actor::Agent, direction))
 }
 
 pub(super) async fn export(shared: &Arc<Shared>) -> Result<Value, Failure> {
@@ -60,7 +61,31 @@ pub(super) async fn import(shared: &Arc<Shared>, import: Import) -> Result<Value
             ));
         }
     };
-    shared.turn(|state| open(state, export)).await
+    shared.turn(|state| adopt(state, export)).await
+}
+
+/// Opens an import, under another id if a saved world has its own.
+fn adopt(state: &mut State, mut export: Export) -> Result<Value, Failure> {
+    let (given, open_id) = (export.world.id.clone(), &state.world.header().id);
+    let is_taken = |id: &Id| id == open_id || state.store.worlds().contains(id.as_str());
+    let note = if given == *open_id {
+        Some("It has the id of the open world, and replaced that. undo brings that back.".into())
+    } else if is_taken(&given) {
+        let mut others =
+            (2..).filter_map(|n| format!("{:.80}-{n}", given.as_str()).parse::<Id>().ok());
+        export.world.id = others.find(|id| !is_taken(id)).unwrap_or(export.world.id);
+        Some(format!(
+            "A saved world is called \"{given}\" already, and was kept. This is \"{}\".",
+            export.world.id
+        ))
+    } else {
+        None
+    };
+    let mut receipt = open(state, export)?;
+    if let Some(note) = note {
+        receipt["note"] = note.into();
+    }
+    Ok(receipt)
 }
 
 /// Reads an export, bare or as the result of the tool call that gave it.
@@ -95,7 +120,7 @@ pub(super) fn fork(state: &mut State, id: Id, name: Option<Text<160>>) -> Result
         let message = format!("A world \"{id}\" exists already. Choose another id, or load it.");
         return Err(Failure::new(FailureCode::Conflict, message).at("payload.id"));
     }
-    replace(state, |world| Ok(world.draft_fork(id, name)))?;
+    replace(state, true, |world| Ok(world.draft_fork(id, name)))?;
     Ok(saved(&state.world))
 }
 
@@ -104,24 +129,28 @@ pub(super) fn delete(state: &mut State, id: &Id) -> Result<Value, Failure> {
         let message = format!("\"{id}\" is the open world. Load another first, or clear this one.");
         return Err(Failure::new(FailureCode::Conflict, message).at("payload.id"));
     }
+    state.store.check_shelved(id)?;
+    state.store.commit(state.world.draft_forgetting(id.clone()))?;
     state.store.discard(id)?;
     Ok(json!({"id": id, "deleted": true}))
 }
 
 fn open(state: &mut State, export: Export) -> Result<Value, Failure> {
-    replace(state, |world| world.draft_import(Actor::Agent, export))?;
+    let switches = export.world.id != state.world.header().id;
+    replace(state, switches, |world| world.draft_import(Actor::Agent, export))?;
     state.presence.cancel_approach();
     Ok(saved(&state.world))
 }
 
-/// Commits a draft. If that leads into another world, this one goes into the library first.
+/// Commits a draft. If that `switches` to another world, this one goes into the library first.
 fn replace(
     State { world, store, .. }: &mut State,
+    switches: bool,
     draft: impl FnOnce(&mut World) -> Result<Draft<'_>, Failure>,
 ) -> Result<Value, Failure> {
-    let (id, exported) = (world.header().id.clone(), world.export());
+    let left = switches.then(|| (world.header().id.clone(), world.export()));
     let draft = draft(world)?;
-    if draft.header().id != id {
+    if let Some((id, exported)) = left {
         store.shelve(&id, &exported)?;
     }
     Ok(json!(store.commit(draft)?))

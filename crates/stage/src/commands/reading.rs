@@ -26,7 +26,7 @@ pub(super) fn capabilities(State { world, store, .. }: &State) -> Value {
     sections["commands"] = json!({
         "program": "{command: install, program}, or inspect, pause, resume or remove with an id or for all, or {command: parameters, id, params}.",
         "pause, resume": "Freeze or run physics and every program. Edits work either way.",
-        "undo, redo": "Put everything back as it stood before an edit. Both pause the world.",
+        "undo, redo": "Put everything back as it stood before an edit, a program install or remove, or an environment change. Parameters and names stay. Both pause the world.",
         "save, fork, load, delete": "Every edit is saved already. fork {id} carries on in a copy, and load {id} switches world, paused.",
         "export, import": "A long export is cut, and names the whole in abridged.file: import {file} reads that. Imports arrive paused.",
         "clear": "Remove everything. It can be undone.",

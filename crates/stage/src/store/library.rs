@@ -63,7 +63,7 @@ impl Store {
         Ok(())
     }
 
-    fn check_shelved(&self, id: &Id) -> Result<(), Failure> {
+    pub(crate) fn check_shelved(&self, id: &Id) -> Result<(), Failure> {
         if self.library.contains(id.as_str()) {
             return Ok(());
         }

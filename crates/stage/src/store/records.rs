@@ -8,7 +8,7 @@ use redb::{
 use serde::{Serialize, de::DeserializeOwned};
 
 /// Rises whenever a release stores something that the one before would misread.
-pub(super) const FORMAT: u64 = 2;
+pub(super) const FORMAT: u64 = 3;
 
 type Records = TableDefinition<'static, u64, &'static [u8]>;
 

@@ -66,6 +66,7 @@ async fn a_fork_is_its_own_world_even_when_undone() {
     perform(&stage, json!({"type": "action:set_environment", "preset": "night"})).await.unwrap();
     named(&stage, "fork", "copy").await.unwrap();
     command(&stage, "undo").await;
+    command(&stage, "undo").await;
     create(&stage, [json!({"id": "new"})]).await;
     perform(&stage, json!({"type": "action:set_environment", "preset": "cozy"})).await.unwrap();
     assert_eq!(named(&stage, "fork", "workspace").await.unwrap_err().code, FailureCode::Conflict);
@@ -110,4 +111,116 @@ async fn an_export_of_the_contract_imports_paused_and_a_bad_one_changes_nothing(
     assert_eq!(inspect(&stage, "stray").await["status"], "failed");
     world(&stage, "load", json!({"id": "workspace"})).await.unwrap();
     assert_eq!(ids(&stage).await, json!(["workspace", ["mine"]]));
+}
+
+async fn export(stage: &Stage) -> Value {
+    world(stage, "export", json!({})).await.unwrap()
+}
+
+async fn switch(stage: &Stage, command: &str, id: &str) {
+    world(stage, command, json!({"id": id})).await.unwrap();
+}
+
+#[tokio::test]
+async fn an_import_keeps_the_saved_world_whose_id_it_has() {
+    let (stage, _, _folder) = manual();
+    create(&stage, [json!({"id": "old"})]).await;
+    let old = export(&stage).await;
+    create(&stage, [json!({"id": "precious"})]).await;
+    switch(&stage, "fork", "b").await;
+
+    let receipt = world(&stage, "import", old).await.unwrap();
+    assert!(receipt["note"].as_str().unwrap().contains("was kept"));
+    assert_eq!(ids(&stage).await, json!(["workspace-2", ["old"]]));
+    switch(&stage, "load", "workspace").await;
+    assert_eq!(ids(&stage).await, json!(["workspace", ["old", "precious"]]));
+}
+
+#[tokio::test]
+async fn history_does_not_bring_a_deleted_world_back() {
+    let (stage, shelf, folder) = manual();
+    switch(&stage, "fork", "doomed").await;
+    switch(&stage, "load", "workspace").await;
+    create(&stage, [json!({"id": "a"})]).await;
+    switch(&stage, "delete", "doomed").await;
+    drop(stage);
+
+    let stage = reopen(&folder, &shelf);
+    while world(&stage, "undo", json!({})).await.is_ok() {}
+    assert_eq!(ids(&stage).await, json!(["workspace", []]));
+}
+
+#[tokio::test]
+async fn undoing_a_load_leaves_programs_and_links_in_their_own_world() {
+    let (stage, shelf, _folder) = manual();
+    create(&stage, [json!({"id": "a"})]).await;
+    switch(&stage, "fork", "b").await;
+    switch(&stage, "load", "workspace").await;
+    install(&stage, "p", &["a"], COUNTER).await.unwrap();
+    assets::publish(&stage, &shelf, 1, Vec::new()).await;
+    while ids(&stage).await[0] != "b" {
+        command(&stage, "undo").await;
+    }
+    assert_eq!(export(&stage).await["programs"], json!([]));
+    // A link that had come along would count as detached, and keep the model away.
+    assert_eq!(assets::publish(&stage, &shelf, 1, Vec::new()).await["detached"], false);
+}
+
+#[tokio::test]
+async fn installs_removals_and_surroundings_are_undone_one_by_one() {
+    let (stage, shelf, folder) = manual();
+    create(&stage, [json!({"id": "a"})]).await;
+    let state = async |stage: &Stage| {
+        let all = export(stage).await;
+        json!([all["programs"][0]["source"], all["world"]["environment"], ids(stage).await])
+    };
+    let mut moments = vec![state(&stage).await];
+    for source in [COUNTER, "return { tick() {} };"] {
+        install(&stage, "p", &["a"], source).await.unwrap();
+        moments.push(state(&stage).await);
+    }
+    world(&stage, "program", json!({"command": "remove", "id": "p"})).await.unwrap();
+    moments.push(state(&stage).await);
+    perform(&stage, json!({"type": "action:set_environment", "preset": "night"})).await.unwrap();
+    drop(stage);
+
+    let stage = reopen(&folder, &shelf);
+    for moment in moments.into_iter().rev() {
+        command(&stage, "undo").await;
+        assert_eq!(state(&stage).await, moment);
+    }
+}
+
+#[tokio::test]
+async fn state_nested_to_the_limit_is_read_back_from_everywhere_and_deeper_is_refused() {
+    let nested = |levels| (1..levels).fold(json!({}), |inner, _| json!({"last": inner}));
+    let [deepest, too_deep] = [0, 1].map(|more| nested(ngram_world::limits::STATE_DEPTH + more));
+    let (stage, shelf, folder) = manual();
+    create(&stage, [json!({"id": "a"})]).await;
+    let chain = "return { tick() { api.state.last = { ...api.state }; } };";
+    install(&stage, "p", &["a"], chain).await.unwrap();
+    stage.advance(3 * 70).await;
+    assert!(inspect(&stage, "p").await["error"].as_str().unwrap().contains("levels deep"));
+
+    let mut deep_export = export(&stage).await;
+    deep_export["programs"][0]["state"] = too_deep.clone();
+    let program = json!({"id": "q", "entityIds": ["a"], "source": "", "params": too_deep});
+    for (command, payload) in [
+        ("import", deep_export),
+        ("program", json!({"command": "install", "program": program})),
+        ("program", json!({"command": "parameters", "id": "p", "params": too_deep})),
+    ] {
+        let failure = world(&stage, command, payload).await.unwrap_err();
+        assert_eq!(failure.code, FailureCode::LimitExceeded);
+    }
+    switch(&stage, "fork", "b").await;
+    command(&stage, "clear").await;
+    drop(stage);
+
+    let stage = reopen(&folder, &shelf);
+    command(&stage, "undo").await;
+    assert_eq!(inspect(&stage, "p").await["state"], deepest);
+    switch(&stage, "load", "workspace").await;
+    drop(stage);
+    assert_eq!(inspect(&reopen(&folder, &shelf), "p").await["state"], deepest);
 }

@@ -4,7 +4,7 @@ use ngram_stage::Pose;
 
 use super::*;
 
-const COUNTER: &str = "return { tick() { api.state.n = (api.state.n ?? 0) + 1; } };";
+pub(crate) const COUNTER: &str = "return { tick() { api.state.n = (api.state.n ?? 0) + 1; } };";
 
 async fn program(stage: &Stage, payload: Value) -> Result<Value, Failure> {
     world(stage, "program", payload).await
@@ -247,4 +247,36 @@ async fn the_example_scenes_run_and_replay_exactly() {
         end
     };
     assert!(run().await == run().await);
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_tick_of_the_real_clock_waits_for_a_program() {
+    let folder = tempfile::tempdir().unwrap();
+    let budgets = Budgets { step: Duration::from_secs(60), ..Budgets::default() };
+    let options = Options::default().programs(Host::for_tests().with_budgets(budgets));
+    let stage = options.open(folder.path(), Arc::new(Shelf::default())).unwrap();
+    create(&stage, [json!({"id": "a"})]).await;
+    install(&stage, "slow", &["a"], "return { tick() { for (;;); } };").await.unwrap();
+    tokio::time::sleep(Duration::from_secs(1)).await;
+    assert!(stage.read(|world| world.ticks()).await >= 60);
+}
+
+#[tokio::test]
+async fn a_platform_that_a_program_lifts_keeps_its_load() {
+    let (stage, _, _folder) = manual();
+    let at = |height| json!({"position": [0, height, 0]});
+    let (size, physics) = (json!({"size": [2, 0.2, 2]}), json!({"mode": "kinematic"}));
+    let lift = json!({"id": "lift", "geometry": size, "transform": at(1.0), "physics": physics});
+    let load = json!({"id": "load", "transform": at(1.2), "physics": {"restitution": 0}});
+    create(&stage, [lift, load]).await;
+    let source = "return { tick() {
+        api.emit([{op: 'entity.patch', id: 'lift', patch: {transform: {position: [0, 1 + api.time, 0]}}}]);
+    } };";
+    install(&stage, "rise", &["lift"], source).await.unwrap();
+    stage.advance(9).await;
+    for _ in 0..30 {
+        stage.advance(1).await;
+        let speed = seen(&stage, "load").await["velocity"][1].as_f64().unwrap();
+        assert!((speed - 1.0).abs() < 0.3, "{speed}");
+    }
 }

@@ -113,6 +113,67 @@ fn an_acknowledged_edit_survives_a_kill() {
     }
 }
 
+#[test]
+fn a_kill_in_an_undo_a_fork_or_a_load_leaves_every_world_whole() {
+    const READY: &str = "switching";
+    let entities = async |stage: &Stage| {
+        stage.read(|it| it.entities().map(|it| it.id.to_string()).collect::<Vec<_>>()).await
+    };
+    let open_id = async |stage: &Stage| stage.read(|it| it.header().id.to_string()).await;
+    let named = async |stage: &Stage, command: &str, id: &str| {
+        world(stage, command, json!({"id": id})).await
+    };
+    if let Some(folder) = env::var_os(CHILD) {
+        let stage = open(folder.as_ref());
+        return block_on(async {
+            loop {
+                named(&stage, "load", "left").await.unwrap();
+                println!("{READY}");
+                _ = named(&stage, "delete", "twin").await;
+                named(&stage, "fork", "twin").await.unwrap();
+                named(&stage, "load", "right").await.unwrap();
+                for command in ["undo", "redo"] {
+                    world(&stage, command, json!({})).await.unwrap();
+                }
+            }
+        });
+    }
+
+    let (stage, _, folder) = fresh();
+    block_on(async {
+        for id in ["left", "right"] {
+            named(&stage, "load", "workspace").await.unwrap();
+            named(&stage, "fork", id).await.unwrap();
+            create(&stage, [json!({"id": id})]).await;
+        }
+    });
+    drop(stage);
+    for round in 0..20_u64 {
+        let name = "storage::a_kill_in_an_undo_a_fork_or_a_load_leaves_every_world_whole";
+        let mut child = child(name, folder.path()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+        assert!(lines.any(|line| line.ends_with(READY)));
+        std::thread::sleep(Duration::from_micros(round.wrapping_mul(0x9e37_79b9) % 80_000));
+        child.kill().unwrap();
+        child.wait().unwrap();
+
+        let stage = open(folder.path());
+        block_on(async {
+            let is_whole =
+                async || entities(&stage).await == [open_id(&stage).await.replace("twin", "left")];
+            assert!(is_whole().await);
+            if world(&stage, "undo", json!({})).await.is_ok() {
+                world(&stage, "redo", json!({})).await.unwrap();
+                assert!(is_whole().await);
+            }
+            for id in ["twin", "left", "right"] {
+                assert!(named(&stage, "load", id).await.is_ok() || id == "twin");
+                assert!(is_whole().await);
+            }
+        });
+    }
+}
+
 #[tokio::test]
 async fn the_folder_is_held_until_the_stage_is_dropped_even_in_mid_load() {
     let (stage, _, folder) = fresh();

@@ -7,7 +7,12 @@ use ngram_protocol::{
     world::{EntityPatch, Operation},
 };
 
+use super::steps::period;
 use crate::{Actor, Draft, World, batch};
+
+/// A kinematic body that a program moves glides until the next step, so that its load is not thrown
+/// off, but trails what is drawn by no more than this.
+const GLIDE_TICKS: u32 = 6;
 
 impl World {
     /// Commits a step's operations as one edit, less those that would take from a person's hand.
@@ -26,10 +31,11 @@ impl World {
                 places.push(index);
             }
         }
+        let period = self.programs.get(program).map_or(1.0, |saved| period(&saved.program));
         let mut draft = Draft::passing(self, Actor::Program(program.clone()));
         draft.overrides_holds = true;
         batch::run(&mut draft, &kept).map_err(|failure| refused(failure, &places))?;
-        draft.commit_later(now);
+        draft.commit_later(GLIDE_TICKS.min(period.ceil() as u32), now);
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use ngram_protocol::{
     blender::{Artifact, Route},
-    program::{Data, Fault, Output, Program, SavedProgram, Start, Status},
+    program::{Data, Fault, Output, Program, SavedProgram, Start, Status, is_too_deep},
     value::{Id, Number, Text},
     wire::{Failure, FailureCode, Millis},
 };
@@ -65,7 +65,7 @@ impl World {
         let mut draft = Draft::new(self, Actor::Agent);
         let program = Program { state: Some(output.state.clone()), ..program };
         draft.install(program).map_err(within("payload.program"))?;
-        draft.commit_with(now, store)?;
+        draft.undoable().commit_with(now, store)?;
 
         let number = self.runs.by_program.get(&id).map_or(number, |run| run.number);
         let run = RunId { program: id, number };
@@ -90,7 +90,7 @@ impl World {
         self.runs.cancel_installs(id);
         let mut draft = self.draft_for_programs(id)?;
         draft.selected(id).iter().for_each(|it| draft.put_program(&it.program.id, None));
-        Ok(draft)
+        Ok(draft.undoable())
     }
 
     /// Drafts new parameters for a program, from its next step.
@@ -234,10 +234,12 @@ impl Draft<'_> {
 
 fn check_size(field: &str, data: Option<&Data>) -> Result<(), Failure> {
     let chars = serde_json::to_string(&data).map_or(usize::MAX, |json| json.chars().count());
-    if chars <= limits::STATE_CHARS {
+    let message = if data.is_some_and(is_too_deep) {
+        format!("It is nested more than {} levels deep. Flatten it.", limits::STATE_DEPTH)
+    } else if chars > limits::STATE_CHARS {
+        format!("It has {chars} characters of JSON, and the limit is {}.", limits::STATE_CHARS)
+    } else {
         return Ok(());
-    }
-    let message =
-        format!("It has {chars} characters of JSON, and the limit is {}.", limits::STATE_CHARS);
+    };
     Err(Failure::new(FailureCode::LimitExceeded, message).at(field))
 }

@@ -40,7 +40,7 @@ pub(super) fn gone(entity: &Id) -> Fault {
 }
 
 /// Ticks from one step to the next.
-fn period(program: &Program) -> f64 {
+pub(super) fn period(program: &Program) -> f64 {
     f64::from(HZ) / program.hz.unwrap_or(DEFAULT_RATE).get()
 }
 
@@ -183,6 +183,6 @@ impl World {
         let mut draft = Draft::passing(self, Actor::Runtime);
         draft.put_program(id, Some(SavedProgram { program, status, error: Some(error.clone()) }));
         draft.sequel = Some((id.clone(), EventKind::ProgramFailed { error }));
-        draft.commit_later(now);
+        draft.commit_later(1, now);
     }
 }

@@ -2,7 +2,7 @@
 
 use ngram_model::glam::DVec3;
 use ngram_protocol::{
-    value::Number,
+    value::{Number, Size},
     wire::Failure,
     world::{Body, BodyPatch, Collider, ColliderShape, DEFAULT_SIZE, Entity, Kind, ORIGIN},
 };
@@ -13,11 +13,12 @@ use crate::refusal::{invalid, within};
 /// A hull thinner than this many metres is flat.
 const THINNEST: f64 = 1e-6;
 
-/// The body once `given` is merged into `old`, or into the defaults.
-pub(super) fn merge(old: Option<Body>, mut given: BodyPatch) -> Result<Body, Failure> {
+/// The body once `given` is merged into `old`, or into the defaults. `size` is for colliders that
+/// have none.
+pub(super) fn merge(old: Option<Body>, mut given: BodyPatch, size: Size) -> Result<Body, Failure> {
     given.linear_damping = given.linear_damping.or(given.damping);
     given.angular_damping = given.angular_damping.or(given.damping);
-    given.colliders = given.colliders.map(|colliders| colliders.map(with_defaults));
+    given.colliders = given.colliders.map(|colliders| colliders.map(|it| with_defaults(it, size)));
     let colliders = given.colliders.as_deref().unwrap_or_default();
     for (index, collider) in colliders.iter().enumerate() {
         check(collider, &colliders[..index]).map_err(within(format!("colliders[{index}]")))?;
@@ -45,10 +46,10 @@ pub(super) fn check_owner(entity: &Entity, just_given: bool) -> Result<(), Failu
     invalid(if just_given { "physics" } else { field }, message)
 }
 
-fn with_defaults(given: &Collider) -> Collider {
+fn with_defaults(given: &Collider, size: Size) -> Collider {
     Collider {
         shape: Some(given.shape.unwrap_or_default()),
-        size: given.size.or(Some(DEFAULT_SIZE)),
+        size: given.size.or(Some(size)),
         position: given.position.or(Some(ORIGIN)),
         rotation: given.rotation.or(Some(ORIGIN)),
         sensor: given.sensor.or(Some(false)),

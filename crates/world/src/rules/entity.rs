@@ -96,7 +96,9 @@ pub(crate) fn patch(mut entity: Entity, patch: EntityPatch) -> Result<Entity, Fa
     entity.physics = match physics {
         Change::Keep => entity.physics,
         Change::Remove => None,
-        Change::Set(given) => Some(body::merge(entity.physics, given).map_err(within("physics"))?),
+        Change::Set(given) => Some(
+            body::merge(entity.physics, given, entity.geometry.size).map_err(within("physics"))?,
+        ),
     };
     body::check_owner(&entity, gave_body)?;
     Ok(entity)

@@ -1,13 +1,13 @@
 //! What one joint may be, whatever it joins.
 
-use ngram_model::glam::DVec3;
+use ngram_model::glam::{DAffine3, DQuat, DVec3, EulerRot};
 use ngram_protocol::{
-    value::Number,
+    value::{Number, Point},
     wire::Failure,
-    world::{Joint, JointType, MotorStrength, MotorVelocity, NewJoint},
+    world::{Joint, JointType, MotorStrength, MotorVelocity, NewJoint, Transform},
 };
 
-use crate::refusal::invalid;
+use crate::{live::rounded, refusal::invalid};
 
 /// The joint with its defaults filled in and its axis of unit length.
 pub(crate) fn create(given: NewJoint) -> Result<Joint, Failure> {
@@ -28,6 +28,40 @@ pub(crate) fn create(given: NewJoint) -> Result<Joint, Failure> {
         Some([min, max]) if min > max => invalid("limits", "Limits are [min, max], least first."),
         _ => drive(joint.clone(), joint.velocity, None),
     }
+}
+
+/// Fills in what was not `given` so that the joint holds its bodies as they stand.
+pub(crate) fn fit(mut joint: Joint, given: &NewJoint, a: &Transform, b: &Transform) -> Joint {
+    if matches!(joint.r#type, JointType::Spring | JointType::Rope) {
+        return joint;
+    }
+    let a_from_b = placement(a).inverse() * placement(b);
+    match (given.anchor_a, given.anchor_b) {
+        (_, None) => {
+            joint.anchor_b = tidy(a_from_b.inverse().transform_point3(vector(joint.anchor_a)))
+        }
+        (None, Some(anchor)) => joint.anchor_a = tidy(a_from_b.transform_point3(vector(anchor))),
+        (Some(_), Some(_)) => {}
+    }
+    if given.rest_rotation.is_none() {
+        joint.rest_rotation = tidy(DQuat::from_affine3(&a_from_b).to_euler(EulerRot::XYZ).into());
+    }
+    joint
+}
+
+/// Without the scale, which does not apply to anchors.
+fn placement(Transform { position, rotation, .. }: &Transform) -> DAffine3 {
+    let [x, y, z] = rotation.map(Number::get);
+    let rotation = DQuat::from_euler(EulerRot::XYZ, x, y, z);
+    DAffine3::from_rotation_translation(rotation, vector(*position))
+}
+
+fn vector(point: Point) -> DVec3 {
+    point.map(Number::get).into()
+}
+
+fn tidy(vector: DVec3) -> Point {
+    rounded(vector, 1e6).map(Number::clamped)
 }
 
 /// The joint with its motor set.

@@ -143,3 +143,11 @@ fn a_commit_stores_what_has_moved_and_nothing_else() {
     draft.commit(NOW);
     assert!(world.draft_checkpoint().edit().is_empty());
 }
+
+#[test]
+fn a_collider_without_a_size_is_as_large_as_its_entity() {
+    let physics = json!({"colliders": [{"id": "inside", "sensor": true}]});
+    let world =
+        world_of([json!({"id": "zone", "geometry": {"size": [3, 1, 2]}, "physics": physics})]);
+    assert_near(&seen(&world, "zone")["physics"]["colliders"][0]["size"], [3.0, 1.0, 2.0], 0.0);
+}

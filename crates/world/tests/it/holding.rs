@@ -122,3 +122,21 @@ fn a_button_only_reports_a_toggle_flips_and_a_slider_snaps() {
     assert_eq!(using("slider", Some(0.32)), json!([0.3, 0.3, 4]));
     assert_eq!(using("slider", Some(9.0)), json!([1, 1, 5]));
 }
+
+#[test]
+fn an_edit_during_a_hold_is_undone_after_the_move_and_leaves_nothing_in_mid_air() {
+    let mut world = world_of([json!({"id": "mug"})]);
+    grab(&mut world, "xr:left", "mug", at(0.0, 0.0, 0.0)).unwrap();
+    world.move_hand(&id("xr:left"), at(1.0, 0.0, 0.0), NOW).unwrap();
+    apply(&mut world, [create(json!({"id": "plate"}))]).unwrap();
+    world.move_hand(&id("xr:left"), at(2.0, 0.0, 0.0), NOW).unwrap();
+    release(&mut world, "xr:left", Vec3::ZERO);
+
+    let mut travel = |direction| {
+        world.draft_travel(Actor::Agent, direction).unwrap().commit(NOW);
+        (world.entity_count(), world.entity("mug").ok().map(|it| it.transform.position[0].get()))
+    };
+    let undone = [Direction::Undo; 3].map(&mut travel);
+    assert_eq!(undone, [(2, Some(0.0)), (1, Some(0.0)), (0, None)]);
+    assert_eq!([Direction::Redo; 3].map(travel)[2], (2, Some(2.0)));
+}

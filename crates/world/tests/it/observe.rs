@@ -160,3 +160,16 @@ fn collisions_crowd_out_nothing() {
     assert_eq!([&page["truncated"], &page["more"]], [true, true]);
     assert!(world.events(&parse(json!({"types": ["colision"]}))).is_err());
 }
+
+#[test]
+fn since_lists_what_an_ancestor_moved_but_not_what_it_only_renamed() {
+    let mut world = world_of([
+        json!({"id": "cart", "kind": "group"}),
+        json!({"id": "axle", "kind": "group", "parent": "cart"}),
+        json!({"id": "wheel", "parent": "axle"}),
+    ]);
+    apply(&mut world, [patch("cart", json!({"transform": {"position": [3, 0, 0]}}))]).unwrap();
+    apply(&mut world, [patch("cart", json!({"name": "Cart"}))]).unwrap();
+    assert_eq!(ids(&observe(&world, json!({"since": 1})), "entities"), ["cart", "axle", "wheel"]);
+    assert_eq!(ids(&observe(&world, json!({"since": 2})), "entities"), ["cart"]);
+}
