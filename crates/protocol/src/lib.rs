@@ -17,6 +17,8 @@
 //! # Ok::<(), serde_json::Error>(())
 //! ```
 
+#![allow(rustdoc::broken_intra_doc_links, reason = "a vector such as [x,y,z] is text for a model")]
+
 pub mod blender;
 pub mod capture;
 mod defaults;
