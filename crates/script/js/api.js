@@ -14,11 +14,12 @@ const { parse, stringify } = JSON;
 
 /**
  * @param {Host} host
- * @param {{advance: (seconds: number) => void}} clock
+ * @param {{advance: (seconds: number) => void, hasTimers: () => boolean}} clock
  * @param {object} state
  * @param {Frame} frame
  */
 export default function createDriver(host, clock, state, frame) {
+  const { warn } = console;
   /** @type {Handlers} */
   let handlers = {};
   /** @type {Map<string, unknown>} Parsed when first asked for, since most never are. */
@@ -95,6 +96,9 @@ export default function createDriver(host, clock, state, frame) {
     /** @param {(api: object) => unknown} body */
     async start(body) {
       handlers = checked((await body(api)) ?? {});
+      if (!handlers.tick && !handlers.event && !clock.hasTimers()) {
+        warn("This program will do nothing more. End its source with: return { tick, event };");
+      }
     },
     /** @param {Frame} next */
     async step(next) {

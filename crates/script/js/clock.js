@@ -67,6 +67,7 @@ export default function installClock(epoch, seconds) {
       elapsed = seconds * 1000;
       if (timers.size > 0) dueBy(elapsed).forEach(fire);
     },
+    hasTimers: () => timers.size > 0,
     /**
      * Fires the next timer early, for a step that cannot end without it.
      * @param {number} within Milliseconds.

@@ -10,8 +10,9 @@ use std::io::{self, BufRead, Read, Write};
 use ngram_protocol::{
     limits,
     program::{Cause, Fault, LogLine, Output, Start, is_too_deep},
+    world::{EntityPatch, Impulse, MotorStrength, MotorVelocity},
 };
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::Budgets;
@@ -105,10 +106,31 @@ pub(crate) fn read_reply(pipe: &mut impl BufRead) -> io::Result<Result<Output, F
 
 fn name_operation(index: usize, text: &[u8]) -> String {
     let operation: Value = serde_json::from_slice(text).unwrap_or_default();
-    match (&operation["op"], &operation["id"]) {
+    let name = match (&operation["op"], &operation["id"]) {
         (Value::String(op), id @ Value::String(_)) => format!("operations[{index}], {op} of {id}"),
         _ => format!("operations[{index}]"),
+    };
+    match faulty_field(&operation) {
+        Some(field) => format!("{name}: {field}"),
+        None => name,
     }
+}
+
+/// An operation is parsed from a buffer that keeps no paths, so its fields are tried one by one.
+fn faulty_field(operation: &Value) -> Option<String> {
+    fn fault<T: DeserializeOwned>(operation: &Value, field: &str) -> Option<String> {
+        let error = serde_path_to_error::deserialize::<_, T>(operation.get(field)?).err()?;
+        Some(match error.path().to_string().as_str() {
+            "." => field.into(),
+            item if item.starts_with('[') => format!("{field}{item}"),
+            inner => format!("{field}.{inner}"),
+        })
+    }
+    fault::<EntityPatch>(operation, "patch")
+        .or_else(|| fault::<Impulse>(operation, "impulse"))
+        .or_else(|| fault::<Option<Impulse>>(operation, "torque"))
+        .or_else(|| fault::<MotorVelocity>(operation, "velocity"))
+        .or_else(|| fault::<Option<MotorStrength>>(operation, "strength"))
 }
 
 fn read_line<'a>(pipe: &mut impl BufRead, line: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {

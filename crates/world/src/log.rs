@@ -9,7 +9,11 @@ use ngram_protocol::{
 };
 use serde::Serialize;
 
-use crate::{Actor, Event, EventKind, World, limits, page::Room, refusal::check_words};
+use crate::{
+    Actor, Event, EventKind, World, limits,
+    page::Room,
+    refusal::{check_words, missing},
+};
 
 /// A page of events, oldest first.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -92,10 +96,26 @@ impl World {
             cursor: all.last().filter(|_| more).map_or(self.events.cursor, |it| it.sequence),
             truncated,
             more,
-            note: (omitted > 0).then(|| {
-                format!("{omitted} earlier collision events are left out. Name them in types.")
-            }),
+            note: match omitted {
+                0 => query
+                    .target
+                    .as_ref()
+                    .filter(|_| all.is_empty())
+                    .and_then(|it| self.note_unknown(it)),
+                _ => Some(format!(
+                    "{omitted} earlier collision events are left out. Name them in types."
+                )),
+            },
             events: all,
         })
+    }
+
+    /// Says so if no entity or program has this id.
+    fn note_unknown(&self, target: &Id) -> Option<String> {
+        let programs = self.programs.iter().map(|saved| saved.program.id.as_str());
+        let known = self.entities().map(|entity| entity.id.as_str()).chain(programs);
+        let exists =
+            self.graph.entities().get(target).is_some() || self.programs.get(target).is_some();
+        (!exists).then(|| missing("entity or program", target, known).message)
     }
 }

@@ -93,7 +93,8 @@ fn what_is_not_json_is_refused_where_it_is_emitted() {
 fn an_invalid_operation_is_named() {
     let body = "const op = (patch) => ({ op: 'entity.patch', id: 'a', patch });
         api.emit([op({}), op({ transform: { postion: [0, 0, 0] } })]);";
-    let expected = r#"operations[1], entity.patch of "a": unknown field `postion`"#;
+    let expected =
+        r#"operations[1], entity.patch of "a": patch.transform.postion: unknown field `postion`"#;
     check(&tick(body).unwrap_err(), Cause::Output, expected);
 }
 
@@ -117,4 +118,28 @@ fn state_is_allowed_up_to_its_limit() {
     assert_eq!(fill(limits::STATE_CHARS).err(), None);
     check(&fill(limits::STATE_CHARS + 1).unwrap_err(), Cause::Output, "32001 characters");
     check(&tick("api.state.toJSON = () => 1").unwrap_err(), Cause::Output, "cannot be stored");
+}
+
+#[test]
+fn a_value_of_the_wrong_type_is_named_by_its_path() {
+    for (operation, path) in [
+        (
+            "op: 'entity.patch', patch: {transform: {position: {x: 1}}}",
+            ": patch.transform.position: ",
+        ),
+        ("op: 'body.impulse', impulse: [0, 'up', 0]", ": impulse[1]: "),
+    ] {
+        let fault = tick(&format!("api.emit([{{id: 'a', {operation}}}]);")).unwrap_err();
+        check(&fault, Cause::Output, path);
+    }
+}
+
+#[test]
+fn a_source_that_leaves_nothing_to_run_is_warned() {
+    for (source, warnings) in
+        [("function tick() {}", 1), ("setInterval(() => {}, 9);", 0), ("return { event() {} };", 0)]
+    {
+        let (_, output) = Host::for_tests().start(program(source)).wait().expect(source);
+        assert_eq!(output.log.len(), warnings, "{source}");
+    }
 }

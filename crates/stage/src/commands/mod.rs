@@ -60,7 +60,12 @@ pub(crate) async fn world(shared: &Arc<Shared>, command: Command) -> Result<Rece
             let paused = matches!(command, Command::Pause(_));
             shared.turn(move |state| state.set_paused(Actor::Agent, paused)).await?;
             programs::await_starts(shared).await;
-            Ok(json!({"paused": paused}))
+            let mut receipt = json!({"paused": paused});
+            if !paused && let Some(note) = shared.turn(|state| programs::note_failures(state)).await
+            {
+                receipt["note"] = note.into();
+            }
+            Ok(receipt)
         }
         Command::Clear(_) => shared.turn(library::clear).await,
         Command::Undo(_) => shared.turn(|state| library::travel(state, Direction::Undo)).await,

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use ngram_protocol::{
-    program::{Command, Program, Selection},
+    program::{Command, Program, Selection, Status},
     wire::{Failure, FailureCode},
 };
 use ngram_scenery::scenes::Scene;
@@ -16,9 +16,19 @@ use crate::{
 
 /// How long an answer waits for programs to start, so that it can say whether they did.
 const START_PATIENCE: Duration = Duration::from_secs(5);
+const NAMED_FAILURES: usize = 8;
 
 pub(super) async fn await_starts(shared: &Arc<Shared>) {
     shared.wait_while(START_PATIENCE, |state| state.runner.is_starting()).await;
+}
+
+/// Names the programs that resuming the world leaves as they are.
+pub(super) fn note_failures(State { world, .. }: &State) -> Option<String> {
+    let failed = world.programs(None, false).into_iter().filter(|it| it.status == Status::Failed);
+    let ids: Vec<_> = failed.map(|it| it.id.as_str()).take(NAMED_FAILURES).collect();
+    (!ids.is_empty()).then(|| {
+        format!("Programs that failed, such as {ids:?}, run again only after program resume with their id.")
+    })
 }
 
 pub(super) async fn command(shared: &Arc<Shared>, command: Command) -> Result<Value, Failure> {

@@ -108,7 +108,8 @@ async fn what_is_forbidden_ends_that_program_alone_and_commits_nothing() {
     assert_eq!(seen(&stage, "mine").await["visible"], true);
 
     create(&stage, [json!({"id": "doomed"})]).await;
-    world(&stage, "resume", json!({})).await.unwrap();
+    let receipt = world(&stage, "resume", json!({})).await.unwrap();
+    assert!(receipt["note"].as_str().unwrap().contains("orphan"));
     assert_eq!(inspect(&stage, "orphan").await["status"], "failed");
     program(&stage, json!({"command": "resume", "id": "orphan"})).await.unwrap();
     stage.advance(3).await;

@@ -173,3 +173,11 @@ fn since_lists_what_an_ancestor_moved_but_not_what_it_only_renamed() {
     assert_eq!(ids(&observe(&world, json!({"since": 1})), "entities"), ["cart", "axle", "wheel"]);
     assert_eq!(ids(&observe(&world, json!({"since": 2})), "entities"), ["cart"]);
 }
+
+#[test]
+fn events_of_a_misspelt_target_offer_the_nearest() {
+    let world = world_of([json!({"id": "gate"})]);
+    let note = |target| world.events(&parse(json!({"target": target}))).unwrap().note;
+    assert!(note("gaet").unwrap().contains("Did you mean \"gate\"?"));
+    assert_eq!(note("gate"), None);
+}
