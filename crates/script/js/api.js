@@ -5,6 +5,7 @@
  * @property {(id: string) => string | undefined} snapshot The JSON of an entity in scope.
  * @property {() => string | undefined} data The JSON of the feed's last good value.
  * @property {(operations: unknown[]) => void} emit Copies operations out, or throws.
+ * @property {(text: string) => void} warn Writes to the program's log.
  *
  * @typedef {{time: number, dt: number, params: object, events: object[], dataStatus: object}} Frame
  * @typedef {{tick?: () => unknown, event?: (event: object) => unknown}} Handlers
@@ -19,7 +20,6 @@ const { parse, stringify } = JSON;
  * @param {Frame} frame
  */
 export default function createDriver(host, clock, state, frame) {
-  const { warn } = console;
   /** @type {Handlers} */
   let handlers = {};
   /** @type {Map<string, unknown>} Parsed when first asked for, since most never are. */
@@ -97,7 +97,7 @@ export default function createDriver(host, clock, state, frame) {
     async start(body) {
       handlers = checked((await body(api)) ?? {});
       if (!handlers.tick && !handlers.event && !clock.hasTimers()) {
-        warn("This program will do nothing more. End its source with: return { tick, event };");
+        host.warn("This program will do nothing more. End its source with: return { tick };");
       }
     },
     /** @param {Frame} next */

@@ -201,6 +201,12 @@ fn host<'js>(ctx: &Ctx<'js>, shared: &Rc<Shared>) -> Result<Object<'js>> {
         Err(_) => Err(Exception::throw_type(list.ctx(), "an operation's getter called api.emit")),
     };
     host.set("emit", Func::from(emit))?;
+
+    let own = shared.clone();
+    host.set(
+        "warn",
+        Func::from(move |text: String| own.log.borrow_mut().push(Level::Warn, &text)),
+    )?;
     Ok(host)
 }
 

@@ -38,7 +38,7 @@ pub(crate) fn fit(mut joint: Joint, given: &NewJoint, a: &Transform, b: &Transfo
     let a_from_b = placement(a).inverse() * placement(b);
     match (given.anchor_a, given.anchor_b) {
         (_, None) => {
-            joint.anchor_b = tidy(a_from_b.inverse().transform_point3(vector(joint.anchor_a)))
+            joint.anchor_b = tidy(a_from_b.inverse().transform_point3(vector(joint.anchor_a)));
         }
         (None, Some(anchor)) => joint.anchor_a = tidy(a_from_b.transform_point3(vector(anchor))),
         (Some(_), Some(_)) => {}
