@@ -34,7 +34,9 @@ impl Outcome {
             Self::Begun(result) => (Accepted, Some(result)),
             Self::Shown if watched => (Completed, None),
             Self::Played if watched => (Accepted, None),
-            Self::Shown => unseen("nobody has seen this yet. It is kept for one that opens before this process ends"),
+            Self::Shown => unseen(
+                "nobody has seen this yet. It is kept for one that opens before this process ends",
+            ),
             Self::Played => unseen("nobody sees or hears this"),
         };
         Receipt { status, result, ..Receipt::default() }
