@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use super::VoiceConfig;
 use crate::program::Data;
 
 /// `shell:config`, from the gateway to a surface that has just connected.
@@ -34,6 +35,8 @@ pub struct Shell {
     pub scale: Option<f64>,
     /// Its animations.
     pub animation_pack: Option<AnimationPack>,
+    /// How it sounds, unless an utterance says otherwise. An addition of ours.
+    pub voice: Option<VoiceConfig>,
     /// The names of its sets of habits.
     pub behavior_pack: Vec<String>,
     /// The habits themselves.
