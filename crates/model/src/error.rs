@@ -38,17 +38,17 @@ pub enum MeshError {
 #[non_exhaustive]
 pub enum LoadError {
     /// The bytes are some other format.
-    #[error("this is not a GLB file of glTF version 2; export the model as glTF Binary (.glb)")]
-    NotGlb,
+    #[error("this is not a GLB or .gltf file of version 2; export the model as glTF Binary (.glb)")]
+    NotGltf,
     /// The file is cut short, damaged or contradicts itself.
     #[error("the model is damaged: {0}; export it again")]
     Malformed(String),
     /// The file cannot be read without these extensions.
     #[error("the model requires {}, which is not supported; export it without", .0.join(" and "))]
     UnsupportedExtensions(Vec<String>),
-    /// The file names another file.
-    #[error("the model refers to {0:?}, outside itself; export a GLB with everything embedded")]
-    ExternalUri(String),
+    /// The file names another file, which was not given.
+    #[error("the model needs the file {0:?}; put that beside it, or export a GLB that embeds it")]
+    MissingFile(String),
     /// One of the [`limits`](crate::limits) is passed.
     #[error("the model has more than {limit} {what}; simplify it or split it up")]
     TooLarge {

@@ -1,15 +1,20 @@
 //! Decoded pictures and their mipmaps.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::io::Cursor;
 use std::sync::{LazyLock, OnceLock};
 
 use glam::Vec4;
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageReader, Rgba, RgbaImage};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba, RgbaImage};
 
+use crate::digest::Memo;
 use crate::error::Budget;
-use crate::{LoadError, color};
+use crate::{Digest, LoadError, color};
+
+/// A file that is this many bytes larger than its pixels is not worth keeping.
+const FILE_OVERHEAD: usize = 1024;
 
 /// What an image's colour bytes stand for. Alpha is always linear.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -55,13 +60,16 @@ impl Encoding {
 pub struct Image {
     pixels: RgbaImage,
     mipmaps: [OnceLock<Vec<RgbaImage>>; 2],
+    /// The file that it came from, if a browser would read the same pixels from that.
+    source: Option<(ImageFormat, Box<[u8]>)>,
+    digest: Memo,
 }
 
 impl Image {
     /// Wraps rows of RGBA bytes, top first, unless there are none or their number is wrong.
     pub fn from_rgba(width: u32, height: u32, bytes: Vec<u8>) -> Option<Self> {
         let pixels = RgbaImage::from_raw(width, height, bytes).filter(|_| width.min(height) > 0)?;
-        Some(Self { pixels, mipmaps: Default::default() })
+        Some(Self { pixels, mipmaps: Default::default(), source: None, digest: Memo::default() })
     }
 
     /// Decodes a PNG, JPEG or WebP, and turns it upright if it says that it is not.
@@ -76,14 +84,47 @@ impl Image {
         upright: bool,
     ) -> Result<Self, LoadError> {
         let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format();
-        let mut decoder = reader.map_err(unreadable)?.into_decoder().map_err(unreadable)?;
+        let reader = reader.map_err(unreadable)?;
+        let format = reader.format();
+        let mut decoder = reader.into_decoder().map_err(unreadable)?;
         let (width, height) = decoder.dimensions();
         budget.spend(width as usize, (height as usize).saturating_mul(4))?;
-        let orientation = decoder.orientation().ok().filter(|_| upright);
+        let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
         let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
-        image.apply_orientation(orientation.unwrap_or(Orientation::NoTransforms));
-        Self::from_rgba(image.width(), image.height(), image.into_rgba8().into_raw())
-            .ok_or_else(|| unreadable("it has no pixels"))
+        if upright {
+            image.apply_orientation(orientation);
+        }
+        let image = Self::from_rgba(image.width(), image.height(), image.into_rgba8().into_raw())
+            .ok_or_else(|| unreadable("it has no pixels"))?;
+        let source = format.filter(|format| {
+            matches!(format, ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)
+                && orientation == Orientation::NoTransforms
+                && bytes.len() <= image.pixels.len() + FILE_OVERHEAD
+        });
+        Ok(Self { source: source.map(|format| (format, bytes.into())), ..image })
+    }
+
+    /// A PNG, JPEG or WebP of these pixels, as a browser reads it when told to convert no colours.
+    pub fn file(&self) -> Cow<'_, [u8]> {
+        if let Some((_, bytes)) = &self.source {
+            return Cow::Borrowed(bytes);
+        }
+        let mut png = Cursor::new(Vec::new());
+        self.pixels.write_to(&mut png, ImageFormat::Png).expect("any pixels make a PNG in memory");
+        Cow::Owned(png.into_inner())
+    }
+
+    /// The media type of [`file`](Self::file).
+    pub fn media_type(&self) -> &'static str {
+        self.source.as_ref().map_or(ImageFormat::Png, |(format, _)| *format).to_mime_type()
+    }
+
+    /// A name for the content, computed once.
+    pub fn digest(&self) -> Digest {
+        self.digest.get(|| match &self.source {
+            Some((_, bytes)) => Digest::of(bytes),
+            None => Digest::of_runs([&self.width().to_le_bytes()[..], &self.pixels]),
+        })
     }
 
     /// Pixels across.

@@ -2,7 +2,7 @@
 //!
 //! Invariants:
 //! - Metres, right-handed, Y up. Colours are linear; texture coordinates start at the top left.
-//! - No I/O. Files arrive as bytes, and nothing that a file names is fetched.
+//! - No I/O. Files arrive as bytes, and the caller fetches any that they name.
 //! - A [`Mesh`] is valid by construction: finite positions, indices in range, never empty.
 //! - No file causes a panic or a hang, and [`limits`] are checked before memory is spent.
 //! - Meshes, materials and images are immutable behind an `Arc`, so a [`Part`] is cheap to copy.
@@ -18,6 +18,7 @@
 
 mod bounds;
 pub mod color;
+mod digest;
 mod error;
 mod gltf;
 mod image;
@@ -26,6 +27,7 @@ mod material;
 mod mesh;
 mod model;
 mod panorama;
+pub mod rig;
 mod shape;
 mod text;
 mod texture;
@@ -33,7 +35,9 @@ mod texture;
 pub use glam;
 
 pub use self::bounds::Bounds;
+pub use self::digest::{Digest, NotADigest};
 pub use self::error::{LoadError, MeshError, NodeError, PanoramaError};
+pub use self::gltf::{Cache, Gltf};
 pub use self::image::{Encoding, Image};
 pub use self::material::{AlphaMode, Material};
 pub use self::mesh::{Mesh, Topology, Vertices};

@@ -2,7 +2,9 @@
 
 /// Bytes in a file.
 pub const FILE_BYTES: usize = 256 << 20;
-/// Bytes of JSON in a GLB file.
+/// Other files that a glTF document names.
+pub const FILES: usize = 100_000;
+/// Bytes of JSON in a glTF document.
 pub const JSON_BYTES: usize = 64 << 20;
 /// Objects and arrays in that JSON, each of which takes far more memory than text.
 pub const JSON_CONTAINERS: usize = 2_000_000;
@@ -12,6 +14,10 @@ pub const VERTICES: usize = 5_000_000;
 pub const DRAWN_VERTICES: usize = 4 * VERTICES;
 /// Triangles, segments and points drawn, counting every instance and every reuse of a mesh.
 pub const DRAWN_ELEMENTS: usize = 4 * VERTICES;
+/// Vertices of all the morph targets that are in use.
+pub const MORPHED_VERTICES: usize = 2 * VERTICES;
+/// Numbers in the keys of an animation.
+pub const KEYFRAME_VALUES: usize = 16_000_000;
 /// Parts: one for each material of each instance of a mesh.
 pub const PARTS: usize = 250_000;
 /// Numbers read from a file's buffers, however often they refer to the same bytes.

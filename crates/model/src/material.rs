@@ -89,6 +89,12 @@ impl Material {
         Self { base_color, unlit: true, ..Self::default() }
     }
 
+    /// The textures that it has.
+    pub fn textures(&self) -> impl Iterator<Item = &Texture> {
+        let surface = [&self.metal_rough_texture, &self.normal_texture, &self.occlusion_texture];
+        [&self.base_color_texture, &self.emissive_texture].into_iter().chain(surface).flatten()
+    }
+
     /// Sets the opacity, and blends if it is below 1.
     #[must_use]
     pub fn with_opacity(self, opacity: f32) -> Self {

@@ -1,8 +1,10 @@
 //! Indexed triangles, segments and points.
 
+use bytemuck::cast_slice;
 use glam::{Mat4, Vec2, Vec3, Vec3A, Vec4};
 
-use crate::{Bounds, MeshError};
+use crate::digest::Memo;
+use crate::{Bounds, Digest, MeshError};
 
 /// What a mesh's indices spell out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,6 +50,7 @@ pub struct Mesh {
     indices: Vec<u32>,
     bounds: Bounds,
     solid: bool,
+    digest: Memo,
 }
 
 impl Mesh {
@@ -112,7 +115,7 @@ impl Mesh {
         solid: bool,
     ) -> Self {
         let bounds = extent(&vertices.positions, Mat4::IDENTITY);
-        Self { topology, vertices, indices, bounds, solid }
+        Self { topology, vertices, indices, bounds, solid, digest: Memo::default() }
     }
 
     /// What the indices spell out.
@@ -142,6 +145,22 @@ impl Mesh {
     /// from outside.
     pub fn is_solid(&self) -> bool {
         self.solid
+    }
+
+    /// A name for the content, computed once.
+    pub fn digest(&self) -> Digest {
+        let Vertices { positions, normals, uvs, colors } = &self.vertices;
+        self.digest.get(|| {
+            Digest::of_runs([
+                &[self.topology as u8, self.solid.into()][..],
+                cast_slice(positions),
+                cast_slice(normals),
+                cast_slice(&uvs[0]),
+                cast_slice(&uvs[1]),
+                cast_slice(colors),
+                cast_slice(&self.indices),
+            ])
+        })
     }
 
     /// The box around the vertices.

@@ -1,11 +1,13 @@
 //! A tree of named nodes and the parts that they draw.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
-use crate::{AlphaMode, Bounds, Image, LoadError, Material, Mesh, NodeError, Shape, Texture};
+use crate::rig::Rig;
+use crate::{AlphaMode, Bounds, Gltf, Image, LoadError, Material, Mesh, NodeError, Shape, Texture};
 
 /// How many namesakes an error lists, and how many names of each one's path.
 const LISTED: usize = 8;
@@ -40,6 +42,8 @@ pub struct Node {
     pub matrix: Mat4,
     /// Which of [`Model::parts`] the node and its descendants draw.
     pub parts: Range<usize>,
+    /// Whether it or an ancestor has the custom property `intended`: it is meant to be as it is.
+    pub intended: bool,
 }
 
 /// A loaded file, posed at rest. It may have no parts, as an empty scene has none.
@@ -48,16 +52,23 @@ pub struct Model {
     nodes: Vec<Node>,
     parts: Vec<Part>,
     bounds: Option<Bounds>,
+    rig: Option<Rig>,
+    warnings: Vec<String>,
 }
 
 impl Model {
-    pub(crate) fn new(nodes: Vec<Node>, parts: Vec<Part>) -> Self {
-        Self { bounds: Part::bounds_of(&parts, Mat4::IDENTITY), nodes, parts }
+    pub(crate) fn new(
+        nodes: Vec<Node>,
+        parts: Vec<Part>,
+        rig: Option<Rig>,
+        warnings: Vec<String>,
+    ) -> Self {
+        Self { bounds: Part::bounds_of(&parts, Mat4::IDENTITY), nodes, parts, rig, warnings }
     }
 
-    /// Reads the default scene of a binary glTF file.
+    /// Reads the default scene of a glTF file that holds all its data. For others, see [`Gltf`].
     pub fn from_glb(bytes: &[u8]) -> Result<Self, LoadError> {
-        crate::gltf::load_glb(bytes)
+        Gltf::parse(bytes)?.load(|_| None)
     }
 
     /// Shows a PNG, JPEG or WebP on an unlit plane: centred, one metre wide and facing +Z.
@@ -71,7 +82,7 @@ impl Model {
         };
         let matrix = Mat4::from_scale(Vec3::new(1.0, height, 1.0));
         let part = Part { mesh: Shape::Plane.mesh(), material: Arc::new(material), matrix };
-        Ok(Self::new(Vec::new(), vec![part]))
+        Ok(Self::new(Vec::new(), vec![part], None, Vec::new()))
     }
 
     /// Every node, depth first.
@@ -82,6 +93,25 @@ impl Model {
     /// Everything that is drawn, in the order of the nodes.
     pub fn parts(&self) -> &[Part] {
         &self.parts
+    }
+
+    /// The same parts, this long after the animation first began. It loops.
+    pub fn parts_at(&self, seconds: f64) -> Cow<'_, [Part]> {
+        let Some(rig) = &self.rig else { return Cow::Borrowed(&self.parts) };
+        let posed = rig.pose_at(seconds).into_iter().zip(&self.parts);
+        posed
+            .map(|((mesh, matrix), it)| Part { mesh, matrix, material: it.material.clone() })
+            .collect()
+    }
+
+    /// How it moves, if the file has an animation. Of several, this is the first.
+    pub fn rig(&self) -> Option<&Rig> {
+        self.rig.as_ref()
+    }
+
+    /// What the file has and the model lacks, such as an image that could not be read.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// The names of the nodes that have one, repeats included.

@@ -77,6 +77,11 @@ impl Panorama {
         Self::averaged([self.width, self.height], width.max(1), self.high_range, pixel)
     }
 
+    /// Pixels around the horizon.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
     /// Whether it holds light as measured, which needs tone mapping, rather than screen colours.
     pub fn is_high_range(&self) -> bool {
         self.high_range

@@ -5,9 +5,6 @@ use std::sync::LazyLock;
 use ab_glyph::{Font, FontRef, GlyphId, ScaleFont, point};
 use glam::Vec2;
 
-/// From a font's lowest descender to its highest ascender, in lines.
-const FONT_HEIGHT: f32 = 0.92;
-
 static FONT: LazyLock<FontRef> = LazyLock::new(|| {
     FontRef::try_from_slice(dejavu::sans::regular()).expect("the embedded font is valid")
 });
@@ -25,6 +22,7 @@ pub struct TextBlock {
 
 #[derive(Debug, Clone, Default)]
 struct Line {
+    text: String,
     /// Each with its distance from the line's start.
     glyphs: Vec<(GlyphId, f32)>,
     width: f32,
@@ -33,9 +31,10 @@ struct Line {
 impl Line {
     /// Adds a character, and gives the new width.
     fn push(&mut self, character: char) -> f32 {
-        let font = FONT.as_scaled(FONT_HEIGHT);
+        let font = FONT.as_scaled(TextBlock::FONT_HEIGHT);
         let glyph = font.glyph_id(character);
         self.width += self.glyphs.last().map_or(0.0, |&(last, _)| font.kern(last, glyph));
+        self.text.push(character);
         self.glyphs.push((glyph, self.width));
         self.width += font.h_advance(glyph);
         self.width
@@ -45,6 +44,8 @@ impl Line {
 impl TextBlock {
     /// The longest line, in line heights: about 45 letters.
     pub const WIDEST: f32 = 20.0;
+    /// From the font's lowest descender to its highest ascender, in line heights.
+    pub const FONT_HEIGHT: f32 = 0.92;
 
     /// Breaks at each newline, and between words to stay within [`Self::WIDEST`].
     pub fn new(text: &str) -> Self {
@@ -73,6 +74,11 @@ impl TextBlock {
         Self { lines }
     }
 
+    /// Each line's text and width.
+    pub fn lines(&self) -> impl Iterator<Item = (&str, f32)> {
+        self.lines.iter().map(|line| (line.text.as_str(), line.width))
+    }
+
     /// Its width and height.
     pub fn size(&self) -> Vec2 {
         let width = self.lines.iter().map(|line| line.width).fold(0.0, f32::max);
@@ -82,9 +88,9 @@ impl TextBlock {
     /// Calls `ink` with each pixel that a glyph touches and the share that it covers. A line is
     /// `scale` pixels high, and the top left corner is at the pixel `corner`.
     pub fn draw(&self, corner: Vec2, scale: f32, mut ink: impl FnMut(usize, usize, f32)) {
-        let (font, width) = (FONT.as_scaled(FONT_HEIGHT * scale), self.size().x);
+        let (font, width) = (FONT.as_scaled(Self::FONT_HEIGHT * scale), self.size().x);
         for (row, line) in self.lines.iter().enumerate() {
-            let inset = Vec2::new(width - line.width, 1.0 - FONT_HEIGHT) / 2.0;
+            let inset = Vec2::new(width - line.width, 1.0 - Self::FONT_HEIGHT) / 2.0;
             let start = corner + (inset + Vec2::Y * row as f32) * scale;
             for &(glyph, along) in &line.glyphs {
                 let position = point(start.x + along * scale, start.y + font.ascent());

@@ -42,7 +42,7 @@ pub use self::atmosphere::Atmosphere;
 pub use self::camera::{Camera, Framing, Projection, Side, View, orbit_direction};
 pub use self::error::RenderError;
 pub use self::frame::{render, render_jpegs};
-pub use self::label::{Label, Mount};
+pub use self::label::{Card, Label, Mount};
 pub use self::picture::Picture;
 pub use self::rig::{Backdrop, DirectionalLight, Falloff, Fog, HemisphereLight, PointLight, Rig};
 pub use self::scene::{Item, Scene, Style};

@@ -20,7 +20,9 @@
 mod build;
 mod captions;
 pub mod environment;
+mod fixtures;
 pub mod objects;
 pub mod scenes;
 
 pub use captions::{letter, text_label};
+pub use fixtures::{lamp, stand_in};

@@ -36,10 +36,28 @@ enum Form {
 impl Figure {
     /// The model of an asset, once one has loaded.
     pub fn model(&self) -> Option<&Model> {
+        self.shared_model().map(|model| &**model)
+    }
+
+    /// The same, to keep.
+    pub fn shared_model(&self) -> Option<&Arc<Model>> {
         match &self.form {
             Some(Form::Model(model, _)) => Some(model),
             _ => None,
         }
+    }
+
+    /// From the space of its mesh, or of its model as authored, to the entity's.
+    pub fn entity_from_form(&self) -> Mat4 {
+        match self.form {
+            Some(Form::Mesh(_, matrix) | Form::Model(_, matrix)) => matrix,
+            None => Mat4::IDENTITY,
+        }
+    }
+
+    /// From the space of its model, as authored, to the world's.
+    pub fn world_from_model(&self) -> Option<DMat4> {
+        self.model().map(|_| self.world_from_entity * self.entity_from_form().as_dmat4())
     }
 
     /// How many [`parts`](Self::parts) it has.
@@ -53,8 +71,17 @@ impl Figure {
         }
     }
 
-    /// What it draws, in the world's space. A model's parts keep their order.
+    /// What it draws at rest, in the world's space. A model's parts keep their order.
     pub fn parts(&self) -> Vec<Part> {
+        self.posed(None)
+    }
+
+    /// The same, with its model's animation played for this long.
+    pub fn parts_at(&self, seconds: impl Into<f64>) -> Vec<Part> {
+        self.posed(Some(seconds.into()))
+    }
+
+    fn posed(&self, seconds: Option<f64>) -> Vec<Part> {
         let Entity { material, asset, .. } = &*self.entity;
         let world_from_entity = self.world_from_entity.as_mat4();
         let paint = Arc::new(surface(material));
@@ -79,7 +106,8 @@ impl Figure {
                     },
                     matrix: world_from_entity * *entity_from_model * part.matrix,
                 };
-                model.parts().iter().map(place).collect()
+                let parts = seconds.map_or(model.parts().into(), |at| model.parts_at(at));
+                parts.iter().map(place).collect()
             }
             None => Vec::new(),
         }
@@ -208,7 +236,7 @@ fn vector<const MIN: i64, const MAX: i64, const PER: u32>(
     numbers.map(Number::get).into()
 }
 
-fn matrix(Transform { position, rotation, scale }: &Transform) -> DMat4 {
+pub(crate) fn matrix(Transform { position, rotation, scale }: &Transform) -> DMat4 {
     let [x, y, z] = rotation.map(Number::get);
     let rotation = DQuat::from_euler(EulerRot::XYZ, x, y, z);
     DMat4::from_scale_rotation_translation(vector(*scale), rotation, vector(*position))

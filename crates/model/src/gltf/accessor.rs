@@ -1,10 +1,10 @@
 //! Typed arrays out of buffers: strided, quantised or sparse.
 
-use super::container::File;
+use super::file::File;
 use super::{Result, get, malformed};
 
 #[derive(Clone, Copy)]
-enum Component {
+pub(super) enum Component {
     I8,
     U8,
     I16,
@@ -14,7 +14,7 @@ enum Component {
 }
 
 impl Component {
-    fn from_code(code: u32) -> Result<Self> {
+    pub(super) fn from_code(code: usize) -> Result<Self> {
         Ok(match code {
             5120 => Self::I8,
             5121 => Self::U8,
@@ -35,7 +35,7 @@ impl Component {
     }
 
     /// The stored value that stands for 1 when normalised.
-    fn unit(self) -> f32 {
+    pub(super) fn unit(self) -> f32 {
         match self {
             Self::I8 => i8::MAX.into(),
             Self::U8 => u8::MAX.into(),
@@ -88,7 +88,7 @@ impl File<'_> {
         Ok(get(&self.root.accessors, accessor, "accessor")?.count)
     }
 
-    /// Reads an accessor that must have `count` elements. An absent one reads as empty.
+    /// Reads `count` elements, with zeros for any that are lacking. No accessor reads as empty.
     pub(super) fn read<const N: usize, T: Clone>(
         &self,
         index: Option<usize>,
@@ -97,27 +97,23 @@ impl File<'_> {
     ) -> Result<Vec<T>> {
         let Some(index) = index else { return Ok(Vec::new()) };
         let accessor = get(&self.root.accessors, index, "accessor")?;
-        let fault = |what: &str| malformed(format!("accessor {index} {what}"));
         let width = match (accessor.shape.as_str(), N) {
             ("SCALAR", 1) | ("VEC2", 2) | ("VEC3", 3) | ("VEC4", 4) | ("MAT4", 16) => N,
             ("VEC3", 4) => 3,
-            _ => return Err(fault("has the wrong type for its use")),
+            ("VEC3", 2) | ("VEC4", 3) => N + 1,
+            _ => return Err(malformed(format!("accessor {index} has the wrong type for its use"))),
         };
-        if accessor.count != count {
-            return Err(fault(&format!(
-                "has {} elements where {count} are needed",
-                accessor.count
-            )));
-        }
         self.will_read(count, N)?;
         let component = Component::from_code(accessor.component_type)?;
         let layout = Layout { component, width, normalized: accessor.normalized };
         let mut elements: Vec<T> = match accessor.buffer_view {
             Some(view) => {
-                self.run(view, accessor.byte_offset, count, layout)?.map(&convert).collect()
+                let stored = count.min(accessor.count);
+                self.run(view, accessor.byte_offset, stored, layout)?.map(&convert).collect()
             }
-            None => vec![convert([0.0; N]); count],
+            None => Vec::new(),
         };
+        elements.resize(count, convert([0.0; N]));
         if let Some(sparse) = &accessor.sparse {
             self.will_read(sparse.count, N)?;
             let (places, values) = (&sparse.indices, &sparse.values);
@@ -126,8 +122,9 @@ impl File<'_> {
             let places = self.run(places.buffer_view, places.byte_offset, sparse.count, scalar)?;
             let values = self.run(values.buffer_view, values.byte_offset, sparse.count, layout)?;
             for ([place], value) in places.zip(values) {
-                let element = elements.get_mut(place as usize);
-                *element.ok_or_else(|| fault("has a sparse index out of range"))? = convert(value);
+                if let Some(element) = elements.get_mut(place as usize) {
+                    *element = convert(value);
+                }
             }
         }
         Ok(elements)

@@ -1,9 +1,13 @@
 //! One glTF primitive to one mesh.
 
-use glam::{Mat4, Vec2, Vec3, Vec4};
+use std::sync::Arc;
 
-use super::container::File;
-use super::{Result, json, malformed, pose};
+use glam::{Vec2, Vec3, Vec4};
+
+use super::draco::Draco;
+use super::file::File;
+use super::{Result, json, malformed};
+use crate::rig::{Deform, Target};
 use crate::{Mesh, Topology, Vertices};
 
 /// How a primitive's indices are strung together.
@@ -17,7 +21,7 @@ enum Mode {
 }
 
 impl Mode {
-    fn from_code(code: Option<u32>) -> Result<Self> {
+    fn from_code(code: Option<usize>) -> Result<Self> {
         Ok(match code {
             Some(0) => Self::List(Topology::Points),
             Some(1) => Self::List(Topology::Lines),
@@ -63,49 +67,135 @@ impl Mode {
 
 /// A primitive whose size is known, so that it can be refused before it is read.
 pub(super) struct Geometry<'a> {
+    /// Its mesh, and its place within that.
+    pub at: (usize, usize),
     pub primitive: &'a json::Primitive,
     pub vertices: usize,
+    /// Whether joints bend it.
+    pub skinned: bool,
+    /// How many morph targets are needed.
+    pub targets: usize,
     indices: usize,
     mode: Mode,
 }
 
 impl<'a> Geometry<'a> {
     /// `None` if the primitive draws nothing.
-    pub(super) fn measure(file: &File, primitive: &'a json::Primitive) -> Result<Option<Self>> {
-        let Some(positions) = primitive.attributes.position else { return Ok(None) };
+    pub(super) fn measure(
+        file: &File,
+        at: (usize, usize),
+        primitive: &'a json::Primitive,
+        has_skin: bool,
+        targets: usize,
+    ) -> Result<Option<Self>> {
+        let json::Attributes { position, joints, weights, .. } = primitive.attributes;
+        let Some(positions) = position else { return Ok(None) };
         let geometry = Self {
+            at,
             primitive,
             vertices: file.count(positions)?,
+            skinned: has_skin && joints.and(weights).is_some(),
+            targets,
             indices: file.count(primitive.indices.unwrap_or(positions))?,
             mode: Mode::from_code(primitive.mode)?,
         };
-        Ok((geometry.elements() > 0).then_some(geometry))
+        Ok((geometry.elements() > 0 && geometry.vertices > 0).then_some(geometry))
     }
 
     pub(super) fn elements(&self) -> usize {
         self.mode.elements(self.indices)
     }
 
-    /// Reads the mesh, morphed by `weights` and then bent by `joints`, if there are any.
-    pub(super) fn read(&self, file: &File, weights: &[f32], joints: &[Mat4]) -> Result<Mesh> {
-        let (attributes, count) = (&self.primitive.attributes, self.vertices);
-        let mut vertices = Vertices {
-            positions: file.read(attributes.position, count, Vec3::from_array)?,
-            normals: file.read(attributes.normal, count, Vec3::from_array)?,
-            uvs: [
-                file.read(attributes.uv, count, Vec2::from_array)?,
-                file.read(attributes.second_uv, count, Vec2::from_array)?,
-            ],
-            colors: file.read(attributes.color, count, Vec4::from_array)?,
-        };
-        pose::morph(file, &mut vertices, &self.primitive.targets, weights)?;
-        if !joints.is_empty() {
-            pose::bend(file, &mut vertices, attributes, joints)?;
+    /// The mesh as it is stored, and how it moves.
+    pub(super) fn read(&self, file: &File) -> Result<(Arc<Mesh>, Option<Arc<Deform>>)> {
+        if let Some(mesh) = file.reuse.meshes.found(&self.at) {
+            return Ok((mesh.clone(), None));
         }
-        let (topology, indices) = self.mode.unroll(match self.primitive.indices {
-            None => (0..count as u32).collect(),
-            indices => file.read(indices, self.indices, |[index]| index as u32)?,
-        });
-        Mesh::new(topology, vertices, indices).map_err(malformed)
+        let packed = self.primitive.extensions.draco.as_ref();
+        let draco = packed.map(|it| Draco::decode(file, it, [self.vertices, self.elements()]));
+        let draco = draco.transpose()?;
+        let count = draco.as_ref().map_or(self.vertices, Draco::vertices);
+        let source = Source { file, primitive: self.primitive, draco, count };
+        let mut vertices = Vertices {
+            positions: source.read(|it| it.position, Vec3::from_array)?,
+            normals: source.read(|it| it.normal, Vec3::from_array)?,
+            uvs: [
+                source.read(|it| it.uv, Vec2::from_array)?,
+                source.read(|it| it.second_uv, Vec2::from_array)?,
+            ],
+            colors: source.read(|it| it.color, Vec4::from_array)?,
+        };
+        let (topology, mut indices) = match (&source.draco, self.primitive.indices) {
+            (Some(draco), _) => (Topology::Triangles, draco.indices()),
+            (None, None) => self.mode.unroll((0..count as u32).collect()),
+            (None, stored) => self.mode.unroll(file.read(stored, self.indices, |[i]| i as u32)?),
+        };
+        if mend(&mut vertices.positions, &mut indices, topology) {
+            let mesh = self.at.0;
+            file.warn(format!(
+                "part of mesh {mesh} is left out: vertices are missing or not finite"
+            ));
+        }
+        let mesh = Mesh::new(topology, vertices, indices).map_err(malformed)?;
+        let deform = (self.skinned || self.targets > 0).then(|| self.deform(&source).map(Arc::new));
+        Ok((file.reuse.meshes.keep(&self.at, mesh), deform.transpose()?))
     }
+
+    fn deform(&self, source: &Source) -> Result<Deform> {
+        let (mut bones, mut weights) = (Vec::new(), Vec::new());
+        if self.skinned {
+            bones = source.read(|it| it.joints, |bones: [f32; 4]| bones.map(|it| it as u16))?;
+            weights = source.read(|it| it.weights, Vec4::from_array)?;
+        }
+        let stored = &self.primitive.targets;
+        let turns = self.primitive.attributes.normal.is_some()
+            && stored.iter().take(self.targets).any(|target| target.normal.is_some());
+        let changes = |accessor: Option<usize>| match accessor {
+            Some(_) => source.file.read(accessor, source.count, Vec3::from_array),
+            None => Ok(vec![Vec3::ZERO; source.count]),
+        };
+        let target = |index: usize| {
+            let (position, normal) = stored.get(index).map(|it| (it.position, it.normal)).unzip();
+            let normals = if turns { changes(normal.flatten())? } else { Vec::new() };
+            Ok(Target { positions: changes(position.flatten())?, normals })
+        };
+        Ok(Deform::new(bones, weights, (0..self.targets).map(target).collect::<Result<_>>()?))
+    }
+}
+
+/// Where a primitive's attributes are: in its Draco stream, or else in accessors.
+struct Source<'a, 'b> {
+    file: &'a File<'b>,
+    primitive: &'a json::Primitive,
+    draco: Option<Draco>,
+    count: usize,
+}
+
+impl Source<'_, '_> {
+    fn read<const N: usize, T: Clone>(
+        &self,
+        pick: fn(&json::Attributes) -> Option<usize>,
+        convert: impl Fn([f32; N]) -> T,
+    ) -> Result<Vec<T>> {
+        let id = self.primitive.extensions.draco.as_ref().and_then(|it| pick(&it.attributes));
+        match (&self.draco, id, pick(&self.primitive.attributes)) {
+            (Some(draco), Some(id), Some(accessor)) => draco.read(self.file, id, accessor, convert),
+            (.., accessor) => self.file.read(accessor, self.count, convert),
+        }
+    }
+}
+
+/// Drops the elements that have an unusable vertex, as a GPU would, and says whether there were
+/// any. If no element is sound, it changes nothing.
+fn mend(positions: &mut [Vec3], indices: &mut Vec<u32>, topology: Topology) -> bool {
+    let in_range = indices.iter().max().is_none_or(|&last| (last as usize) < positions.len());
+    if in_range && positions.iter().all(|position| position.is_finite()) {
+        return false;
+    }
+    let usable = |&index: &u32| positions.get(index as usize).is_some_and(|it| it.is_finite());
+    let sound = indices.chunks(topology.corners()).filter(|corners| corners.iter().all(usable));
+    let sound: Vec<_> = sound.flatten().copied().collect();
+    let Some(inside) = sound.first().map(|&index| positions[index as usize]) else { return false };
+    positions.iter_mut().filter(|it| !it.is_finite()).for_each(|it| *it = inside);
+    std::mem::replace(indices, sound).len() > indices.len()
 }

@@ -5,24 +5,24 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
-use super::container::File;
+use super::file::File;
 use super::{Result, get, json};
 use crate::error::Budget;
 use crate::{AlphaMode, Image, Material, Texture, Wrap};
 
-const NEAREST: u32 = 9728;
-const CLAMP_TO_EDGE: u32 = 33071;
-const MIRRORED_REPEAT: u32 = 33648;
+const NEAREST: usize = 9728;
+const CLAMP_TO_EDGE: usize = 33071;
+const MIRRORED_REPEAT: usize = 33648;
 
-pub(super) struct Materials<'a> {
-    file: &'a File<'a>,
+pub(super) struct Materials<'a, 'b> {
+    file: &'a File<'b>,
     materials: HashMap<Option<usize>, Arc<Material>>,
-    images: HashMap<usize, Arc<Image>>,
+    images: HashMap<usize, Option<Arc<Image>>>,
     texture_bytes: Budget,
 }
 
-impl<'a> Materials<'a> {
-    pub(super) fn new(file: &'a File<'a>) -> Self {
+impl<'a, 'b> Materials<'a, 'b> {
+    pub(super) fn new(file: &'a File<'b>) -> Self {
         let texture_bytes = Budget::for_textures();
         Self { file, materials: HashMap::new(), images: HashMap::new(), texture_bytes }
     }
@@ -42,9 +42,20 @@ impl<'a> Materials<'a> {
 
     fn read(&mut self, material: &json::Material) -> Result<Material> {
         let json::Material { pbr_metallic_roughness: pbr, extensions, .. } = material;
-        let (normal, occlusion) =
-            (material.normal_texture.as_deref(), material.occlusion_texture.as_deref());
-        let color = pbr.base_color_factor.map_or(Vec4::ONE, Vec4::from);
+        let [base_color, metal_rough, normal, emissive, occlusion] = material.textures();
+        let (color, metalness, roughness) = match &extensions.glossy {
+            // The older model, taken as a surface that is not metal and evenly rough.
+            Some(glossy) => {
+                let mean = if glossy.specular_glossiness_texture.is_some() { 0.5 } else { 1.0 };
+                (glossy.diffuse_factor, 0.0, 1.0 - mean * glossy.glossiness_factor.unwrap_or(1.0))
+            }
+            None => (
+                pbr.base_color_factor,
+                pbr.metallic_factor.unwrap_or(1.0),
+                pbr.roughness_factor.unwrap_or(1.0),
+            ),
+        };
+        let color = color.map_or(Vec4::ONE, Vec4::from);
         let strength = extensions.emission.emissive_strength.unwrap_or(1.0);
         Ok(Material {
             base_color: color.truncate(),
@@ -54,17 +65,17 @@ impl<'a> Materials<'a> {
                 "BLEND" => AlphaMode::Blend,
                 _ => AlphaMode::Opaque,
             },
-            metalness: pbr.metallic_factor.unwrap_or(1.0),
-            roughness: pbr.roughness_factor.unwrap_or(1.0),
+            metalness: metalness.clamp(0.0, 1.0),
+            roughness: roughness.clamp(0.0, 1.0),
             emissive: Vec3::from(material.emissive_factor) * strength,
             transmission: extensions.transmission.transmission_factor,
             unlit: extensions.unlit.is_some(),
             double_sided: material.double_sided,
-            base_color_texture: self.texture(pbr.base_color_texture.as_deref())?,
-            metal_rough_texture: self.texture(pbr.metallic_roughness_texture.as_deref())?,
+            base_color_texture: self.texture(base_color)?,
+            metal_rough_texture: self.texture(metal_rough)?,
             normal_texture: self.texture(normal)?,
             normal_scale: normal.and_then(|texture| texture.scale).unwrap_or(1.0),
-            emissive_texture: self.texture(material.emissive_texture.as_deref())?,
+            emissive_texture: self.texture(emissive)?,
             occlusion_texture: self.texture(occlusion)?,
             occlusion_strength: occlusion.and_then(|texture| texture.strength).unwrap_or(1.0),
         })
@@ -73,19 +84,17 @@ impl<'a> Materials<'a> {
     fn texture(&mut self, usage: Option<&json::TextureUse>) -> Result<Option<Texture>> {
         let Some(usage) = usage else { return Ok(None) };
         let root = self.file.root;
-        let texture = get(&root.textures, usage.index, "texture")?;
-        let Some(source) = texture.extensions.webp.source.or(texture.source) else {
-            return Ok(None);
-        };
-        let sampler = match texture.sampler {
-            Some(index) => get(&root.samplers, index, "sampler")?,
-            None => &json::Sampler::default(),
-        };
+        let texture = get(&root.textures, usage.index, "texture");
+        let Some(texture) = self.file.excuse("a texture", texture)? else { return Ok(None) };
+        let image = texture.image().map(|index| self.image(index)).transpose()?;
+        let Some(image) = image.flatten() else { return Ok(None) };
+        let plain = json::Sampler::default();
+        let sampler = texture.sampler.and_then(|index| root.samplers.get(index)).unwrap_or(&plain);
         let json::TextureTransform { offset, rotation, scale, tex_coord } =
             usage.extensions.transform;
         let scale = scale.map_or(Vec2::ONE, Vec2::from);
         Ok(Some(Texture {
-            image: self.image(source)?,
+            image,
             second_uvs: tex_coord.unwrap_or(usage.tex_coord) == 1,
             transform: Affine2::from_scale_angle_translation(scale, -rotation, offset.into()),
             wrap: [sampler.wrap_s, sampler.wrap_t].map(|code| match code {
@@ -97,12 +106,21 @@ impl<'a> Materials<'a> {
         }))
     }
 
-    fn image(&mut self, index: usize) -> Result<Arc<Image>> {
+    /// `None` if it cannot be read.
+    fn image(&mut self, index: usize) -> Result<Option<Arc<Image>>> {
         if let Some(image) = self.images.get(&index) {
             return Ok(image.clone());
         }
-        let bytes = self.file.image(index)?;
-        let image = Arc::new(Image::decode_within(&bytes, &mut self.texture_bytes, false)?);
+        let (cache, budget) = (&self.file.reuse.images, &mut self.texture_bytes);
+        let image = match cache.found(&index) {
+            Some(it) => {
+                budget.spend(it.width() as usize, it.height() as usize * 4).map(|()| it.clone())
+            }
+            None => (self.file.image(index))
+                .and_then(|bytes| Image::decode_within(&bytes, budget, false))
+                .map(|image| cache.keep(&index, image)),
+        };
+        let image = self.file.excuse(&format!("image {index}"), image)?;
         self.images.insert(index, image.clone());
         Ok(image)
     }

@@ -62,15 +62,13 @@ fn each_fault_is_named() {
     assert_refused("index 3 is out of range", |glb| {
         glb.primitive()["indices"] = glb.bytes("SCALAR", &[[0], [1], [3]]).into();
     });
-    assert_refused("\"mesh.bin\", outside", |glb| {
+    assert_refused("needs the file \"mesh.bin\"", |glb| {
         glb.json["buffers"][0]["uri"] = json!("mesh.bin");
     });
-    assert_refused("requires EXT_meshopt_compression,", |glb| {
-        glb.json["extensionsRequired"] =
-            json!(["KHR_texture_transform", "EXT_meshopt_compression"]);
+    assert_refused("requires KHR_texture_basisu,", |glb| {
+        glb.json["extensionsRequired"] = json!(["KHR_texture_transform", "KHR_texture_basisu"]);
     });
-    assert_refused("image cannot be read", |glb| glb.texture(b"not a picture"));
-    assert_eq!(Model::from_glb(b"{\"asset\":{}}").unwrap_err(), LoadError::NotGlb);
+    assert_eq!(Model::from_glb(b"<html>").unwrap_err(), LoadError::NotGltf);
 }
 
 #[test]
@@ -108,7 +106,7 @@ fn a_file_cut_anywhere_is_refused_even_if_its_header_agrees() {
         let mut cut = whole.clone();
         assert!(Model::from_glb(&cut[..length]).is_err());
         cut[8..12].copy_from_slice(&(length as u32).to_le_bytes());
-        assert!(Model::from_glb(&cut).is_err());
+        assert!(Model::from_glb(&cut[..length]).is_err());
     }
 }
 

@@ -33,15 +33,6 @@ fn bounds_agree_with_three_js() {
 }
 
 #[test]
-fn draco_is_named_as_unsupported() {
-    let Some(model) = sample("CarbonSphereDraco") else { return };
-    assert_eq!(
-        model.unwrap_err(),
-        LoadError::UnsupportedExtensions(vec!["KHR_draco_mesh_compression".into()])
-    );
-}
-
-#[test]
 fn names_in_any_script_are_kept() {
     let Some(model) = sample("AlienMirroredUnicode").map(Result::unwrap) else { return };
     assert!(!model.parts_of("👽 [pied]").unwrap().is_empty());

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{Mat4, Vec2, Vec3};
 use ngram_model::{AlphaMode, Bounds, Material, Shape, TextBlock, Texture, color::hex};
 
-use self::card::Card;
+pub use self::card::Card;
 use crate::error::{Cancel, RenderError};
 use crate::raster::Lens;
 use crate::{Item, View};
@@ -15,8 +15,6 @@ use crate::{Item, View};
 /// The most texels to a line's height, and in all the labels of a view.
 const FINEST: f32 = 192.0;
 const MOST_TEXELS: f32 = 8e6;
-/// A callout is drawn this share of the way from the eye to its point, and smaller to match.
-const CALLOUT_DEPTH: f32 = 0.05;
 
 /// Where text stands.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -57,6 +55,9 @@ pub struct Label {
 }
 
 impl Label {
+    /// A callout is drawn this share of the way from the eye to its point, and smaller to match.
+    pub const CALLOUT_DEPTH: f32 = 0.05;
+
     /// Opaque text.
     pub fn new(text: &str, color: Vec3, mount: Mount) -> Self {
         Self { text: TextBlock::new(text), color, opacity: 1.0, mount }
@@ -66,6 +67,11 @@ impl Label {
     pub fn contrast(color: Vec3) -> Vec3 {
         let luminance = color.dot(Vec3::new(0.2126, 0.7152, 0.0722));
         hex(if luminance > 0.18 { 0x1a1d29 } else { 0xf6f7fb })
+    }
+
+    /// The rectangle that it is drawn on.
+    pub fn card(&self) -> Card<'_> {
+        Card::of(self)
     }
 
     /// The box around it, seen from the front.
@@ -140,7 +146,7 @@ fn sight<'a>(label: &'a Label, facing: Mat4, lens: &Lens) -> Option<Sight<'a>> {
     let pixels = line_height / lens.pixel_size(depth.max(lens.near));
     let in_view = depth + reach > lens.near && aside < half_view * lens.pixel_size(depth + reach);
     if matches!(label.mount, Mount::Callout { .. }) && depth > 2.0 * lens.near {
-        let nearer = (depth * CALLOUT_DEPTH).max(2.0 * lens.near);
+        let nearer = (depth * Label::CALLOUT_DEPTH).max(2.0 * lens.near);
         matrix = if lens.perspective {
             let shrink = Mat4::from_scale(Vec3::splat(nearer / depth));
             Mat4::from_translation(eye) * shrink * lens.relative(matrix)

@@ -39,8 +39,8 @@ impl Environment {
 
     /// What a surface of this roughness mirrors along `direction`, which may be of any length.
     #[inline]
-    pub(super) fn radiance(&self, direction: Vec3A, roughness: f32) -> Vec3A {
-        let level = roughness * (SIDES.len() - 1) as f32;
+    pub fn radiance(&self, direction: Vec3A, roughness: f32) -> Vec3A {
+        let level = roughness.clamp(0.0, 1.0) * (SIDES.len() - 1) as f32;
         let sharper = (level as u8).min(SIDES.len() as u8 - 2);
         let (at, maps) = (fold(direction), &self.maps[sharper.into()..]);
         maps[0].get(at).lerp(maps[1].get(at), level - f32::from(sharper))

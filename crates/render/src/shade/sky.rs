@@ -15,6 +15,8 @@ const ATMOSPHERE_ROWS: u16 = 128;
 const LIGHTING_WIDTH: usize = 384;
 /// In radians: three times life size, so that it shows in a small picture.
 const SUN_RADIUS: f32 = 0.014;
+/// Pixels around the horizon at which the sun is a round disc.
+const SUNLIT_WIDTH: usize = 2048;
 const SUN_RADIANCE: f32 = 400.0;
 /// The blur past which nothing of the sharp picture is left.
 const SHARP_UNTIL: f32 = 0.05;
@@ -56,8 +58,13 @@ impl Sky {
         self.environment.clone()
     }
 
+    /// How many pixels around the horizon it takes to keep its detail, and its sun.
+    pub fn width(&self) -> usize {
+        if self.sun.is_some() { SUNLIT_WIDTH } else { self.panorama.width() }
+    }
+
     /// The sRGB colour seen along `direction`. An ordinary picture keeps its own colours.
-    pub(super) fn color(&self, direction: Vec3A, exposure: f32) -> Vec3A {
+    pub fn color(&self, direction: Vec3A, exposure: f32) -> Vec3A {
         let direction = direction.normalize();
         let mut light = self.panorama.radiance(self.panorama_from_world * direction);
         if let Some((sun, radiance)) = self.sun.filter(|_| direction.y > 0.0) {

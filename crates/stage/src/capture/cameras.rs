@@ -29,11 +29,7 @@ pub(super) fn shots(
 ) -> Result<Vec<Shot>, Failure> {
     let CaptureOptions { views, position, look_at, orbit, distance, .. } = options;
     let (projection, size) = (options.projection.unwrap_or_default(), options.size());
-    let shot = |view: View, angle, caption| {
-        let Camera { position, rotation, .. } = view.camera;
-        let (position, quaternion) = (widen(position.to_array()), widen(rotation.to_array()));
-        Shot { view, pose: CameraPose { position, quaternion, projection, angle }, caption }
-    };
+    let shot = |view: View, angle, caption| Shot { view, pose: pose(view.camera, angle), caption };
     let user = user_camera();
     let is_aimed = subject.is_some() || position.is_some() || orbit.is_some();
     let is_adjusted = views.is_some() || look_at.is_some() || distance.is_some();
@@ -79,6 +75,15 @@ pub(super) fn shots(
         Some(views) => views.iter().map(|angle| take(Some(*angle))).collect(),
         None => vec![take(is_aimed.then_some(Angle::Perspective))],
     })
+}
+
+pub(super) fn pose(camera: Camera, angle: Option<Angle>) -> CameraPose {
+    let projection = match camera.projection {
+        ngram_render::Projection::Perspective { .. } => Projection::Perspective,
+        ngram_render::Projection::Orthographic { .. } => Projection::Orthographic,
+    };
+    let (position, rotation) = (camera.position.to_array(), camera.rotation.to_array());
+    CameraPose { position: widen(position), quaternion: widen(rotation), projection, angle }
 }
 
 fn vector(point: Point) -> Vec3 {

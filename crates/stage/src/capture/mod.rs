@@ -13,12 +13,13 @@ use std::{
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use jiff::Timestamp;
 use ngram_protocol::{
-    capture::{Capture, CaptureOptions, CapturedImage},
+    capture::{Capture, CaptureOptions, CapturedImage, Projection, Style},
     value::{Id, OptionConflict},
     wire::{Failure, FailureCode},
 };
-use ngram_render::render_jpegs;
+use ngram_render::{Camera, render_jpegs};
 use ngram_world::World;
 use serde::Serialize;
 use tokio::sync::Mutex;
@@ -40,7 +41,7 @@ pub(crate) struct Photographer {
 
 /// Stops the renderer when the caller stops waiting for it.
 #[derive(Default)]
-struct CancelOnDrop(Arc<AtomicBool>);
+pub(crate) struct CancelOnDrop(pub(crate) Arc<AtomicBool>);
 
 impl Drop for CancelOnDrop {
     fn drop(&mut self) {
@@ -78,6 +79,51 @@ impl Photographer {
     }
 }
 
+/// Whether the options ask for just what the user sees, which their own page can picture.
+pub(crate) fn is_own_view(options: &CaptureOptions) -> bool {
+    let CaptureOptions { size, style, projection, isolate, include_colliders, .. } = *options;
+    *options
+        == CaptureOptions {
+            size,
+            style,
+            projection,
+            isolate,
+            include_colliders,
+            ..Default::default()
+        }
+        && style.unwrap_or_default() == Style::Scene
+        && projection.unwrap_or_default() == Projection::Perspective
+        && ![isolate, include_colliders].contains(&Some(true))
+}
+
+/// The result for a picture that the user's page has just taken.
+pub(crate) fn receipt(
+    options: &CaptureOptions,
+    revision: u64,
+    camera: Camera,
+    image: CapturedImage,
+) -> Capture {
+    let cameras = vec![cameras::pose(camera, None)];
+    Capture { cameras, images: vec![image], ..blank_receipt(options, revision, Timestamp::now()) }
+}
+
+fn blank_receipt(options: &CaptureOptions, revision: u64, taken_at: Timestamp) -> Capture {
+    Capture {
+        ok: true,
+        source: "spatial-render".into(),
+        physical_camera: false,
+        target: options.target.clone(),
+        revision,
+        captured_at: format!("{taken_at:.3}"),
+        style: options.style.unwrap_or_default(),
+        isolated: options.isolate == Some(true),
+        size: Some(options.size()),
+        dimensions: None,
+        cameras: Vec::new(),
+        images: Vec::new(),
+    }
+}
+
 fn check(options: &CaptureOptions) -> Result<(), Failure> {
     options.check().map_err(|OptionConflict { option, reason }| {
         refuse(FailureCode::InvalidArgument, option, format!("{reason}."))
@@ -106,18 +152,10 @@ fn develop(snapshot: &Snapshot, cancel: &AtomicBool) -> Result<Capture, Failure>
         CapturedImage { url, label: snapshot.label(&shot.caption) }
     });
     Ok(Capture {
-        ok: true,
-        source: "spatial-render".into(),
-        physical_camera: false,
-        target: options.target.clone(),
-        revision: *revision,
-        captured_at: format!("{taken_at:.3}"),
-        style: options.style.unwrap_or_default(),
-        isolated: options.isolate == Some(true),
-        size: Some(options.size()),
         dimensions: scene.focus.map(|bounds| widen((bounds.max - bounds.min).to_array())),
         images: images.collect(),
         cameras: shots.into_iter().map(|shot| shot.pose).collect(),
+        ..blank_receipt(options, *revision, *taken_at)
     })
 }
 

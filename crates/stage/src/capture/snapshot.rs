@@ -3,10 +3,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use ngram_model::{
-    Bounds, Mesh, Panorama, Part, color,
-    glam::{Mat4, Vec3},
-};
+use ngram_model::{Bounds, Panorama, Part, color};
 use ngram_protocol::{
     capture::{CaptureOptions, Style},
     environment::Environment,
@@ -14,7 +11,7 @@ use ngram_protocol::{
     wire::{Failure, FailureCode},
     world::Kind,
 };
-use ngram_render::{Item, PointLight, Scene};
+use ngram_render::{Item, Scene};
 use ngram_scenery::environment;
 use ngram_world::{Figure, LoadStatus, Outline};
 
@@ -28,7 +25,6 @@ const NAMED_ASSETS: usize = 3;
 
 const SOLID_COLOR: u32 = 0x6e7dff;
 const SENSOR_COLOR: u32 = 0x3ddc97;
-const UNLOADED_COLOR: u32 = 0xff9f1c;
 
 /// Cheap to take: it shares the world's meshes, and reads none of them.
 pub(super) struct Snapshot {
@@ -106,7 +102,11 @@ impl Snapshot {
             Style::Clay => ngram_render::Style::Clay,
             Style::Wireframe => ngram_render::Style::Wireframe,
         };
-        scene.point_lights = self.figures.iter().filter_map(light).collect();
+        scene.point_lights = self
+            .figures
+            .iter()
+            .filter_map(|it| ngram_scenery::lamp(&it.entity, it.world_from_entity.as_mat4()))
+            .collect();
         scene.rig = environment::rig(&self.environment, self.panorama.as_ref());
         scene.ground = !isolate && environment::shows_ground(&self.environment);
         scene.focus = focus;
@@ -114,7 +114,11 @@ impl Snapshot {
         for figure in isolated.map_or(if isolate { &[] } else { &*self.figures }, Subject::figures)
         {
             ngram_scenery::letter(&mut scene, &figure.entity, figure.world_from_entity.as_mat4());
-            stand_in(&mut scene, figure);
+            let frame =
+                ngram_scenery::stand_in(&figure.entity).filter(|_| figure.model().is_none());
+            scene
+                .overlay
+                .extend(frame.map(|it| Item::of_part(&it, figure.world_from_entity.as_mat4())));
         }
         for Outline { mesh, matrix, sensor, .. } in &self.colliders {
             let color = color::hex(if *sensor { SENSOR_COLOR } else { SOLID_COLOR });
@@ -163,24 +167,6 @@ impl Snapshot {
     }
 }
 
-/// Draws a frame where an asset that has no model yet would be.
-fn stand_in(scene: &mut Scene, figure: &Figure) {
-    let Some(asset) = figure.entity.asset.as_ref().filter(|_| figure.model().is_none()) else {
-        return;
-    };
-    let corner =
-        |bits: u8| Vec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { -0.5 } else { 0.5 }));
-    let every_edge = [0, 1, 3, 2, 0, 4, 5, 1, 5, 7, 3, 7, 6, 2, 6, 4];
-    if let Ok(frame) = Mesh::polyline(every_edge.map(corner).into()) {
-        let fit = Mat4::from_scale(Vec3::splat(asset.fit.get() as f32));
-        scene.outline(
-            frame.into(),
-            figure.world_from_entity.as_mat4() * fit,
-            color::hex(UNLOADED_COLOR),
-        );
-    }
-}
-
 fn check_size(figures: &[Figure]) -> Result<(), Failure> {
     match figures.iter().map(Figure::part_count).sum() {
         0..=MOST_PARTS => Ok(()),
@@ -192,15 +178,4 @@ fn check_size(figures: &[Figure]) -> Result<(), Failure> {
             ),
         )),
     }
-}
-
-fn light(Figure { entity, world_from_entity, .. }: &Figure) -> Option<PointLight> {
-    let position = world_from_entity.w_axis.truncate().as_vec3();
-    let glow = entity.material.glow.get() as f32;
-    (entity.kind == Kind::Light && position.is_finite()).then(|| PointLight {
-        position,
-        color: color::srgb(entity.material.color.0),
-        intensity: if glow > 0.0 { glow } else { 1.0 },
-        range: 10.0 * entity.geometry.size[0].get() as f32,
-    })
 }
