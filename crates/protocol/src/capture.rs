@@ -40,6 +40,10 @@ pub struct CaptureOptions {
     pub style: Option<Style>,
     /// Outline the physics colliders.
     pub include_colliders: Option<bool>,
+    /// Write ids on things, and a scale. With isolate, a model's mesh names.
+    pub labels: Option<bool>,
+    /// All views in one captioned image; by default front, right, top, perspective.
+    pub sheet: Option<bool>,
 }
 
 impl CaptureOptions {
@@ -137,9 +141,9 @@ pub struct Capture {
     pub size: Option<u32>,
     /// The size in metres of what was framed, along the world's axes.
     pub dimensions: Option<[f64; 3]>,
-    /// One for each image.
+    /// One for each view, in order.
     pub cameras: Vec<CameraPose>,
-    /// In the order of `views`.
+    /// One for each view, or one sheet of them all.
     pub images: Vec<CapturedImage>,
 }
 

@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 use rayon::prelude::*;
 
 use crate::error::Cancel;
+use crate::ink::annotate;
 use crate::raster::{BAND_ROWS, Band, Bins, Draw, Lens, Pass, Pattern};
 use crate::shade::{Lighting, Painter};
 use crate::{Picture, RenderError, Scene, Style, View, label};
@@ -40,23 +41,19 @@ pub fn render(
         let bins = Bins::new(&draws, &lens, false, cancel)?;
         let mut pixels = vec![[0; 3]; lens.width * lens.height];
         let bands = pixels.par_chunks_mut(lens.width * BAND_ROWS).with_max_len(1);
-        bands.enumerate().try_for_each(|(index, pixels)| {
+        let paint = |(index, pixels)| {
             let band = Band::new(&bins, index, Pattern::ROTATED, cancel)?;
-            Painter::new(&lens, &lighting, &band).paint(pixels, scene.ground, cancel)
-        })?;
-        Ok(Picture { width: view.width, height: view.height, pixels })
+            Painter::new(&lens, &lighting, &band).paint(pixels, scene.ground, cancel)?;
+            Ok(if scene.legend.is_some() { band.seen() } else { Vec::new() })
+        };
+        let seen: Vec<_> = bands.enumerate().map(paint).collect::<Result<_, RenderError>>()?;
+        let mut picture = Picture::new(view.width, view.height, pixels);
+        if let Some(legend) = &scene.legend {
+            annotate(&mut picture, legend, &lens, &seen.concat());
+        }
+        Ok(picture)
     };
     views.iter().map(take).collect()
-}
-
-/// As [`render`], with each picture encoded by [`Picture::to_jpeg`].
-pub fn render_jpegs(
-    scene: &Scene,
-    views: &[View],
-    cancel: &AtomicBool,
-) -> Result<Vec<Vec<u8>>, RenderError> {
-    let encode = |picture: Picture| Cancel(cancel).check().and_then(|()| picture.to_jpeg());
-    render(scene, views, cancel)?.into_par_iter().map(encode).collect()
 }
 
 fn check(scene: &Scene, views: &[View]) -> Result<(), RenderError> {

@@ -14,7 +14,7 @@
 //! use std::sync::atomic::AtomicBool;
 //!
 //! use ngram_model::{Material, Shape, color, glam::Mat4};
-//! use ngram_render::{Framing, Item, Scene, Side, Style, View, render_jpegs};
+//! use ngram_render::{Framing, Item, Scene, Side, Style, View, render};
 //!
 //! let gold = Material::new(color::hex(0xffd27a), 1.0, 0.2);
 //! let ring = Item::new(Shape::Torus.mesh(), gold, Mat4::IDENTITY);
@@ -22,8 +22,8 @@
 //! let mut scene = Scene::new(vec![ring]);
 //! scene.style = Style::Studio;
 //!
-//! let jpegs = render_jpegs(&scene, &[View::square(camera, 256)], &AtomicBool::new(false))?;
-//! assert!(jpegs[0].starts_with(&[0xff, 0xd8]));
+//! let pictures = render(&scene, &[View::square(camera, 256)], &AtomicBool::new(false))?;
+//! assert!(pictures[0].to_jpeg()?.starts_with(&[0xff, 0xd8]));
 //! # Ok::<(), ngram_render::RenderError>(())
 //! ```
 
@@ -31,6 +31,7 @@ mod atmosphere;
 mod camera;
 mod error;
 mod frame;
+mod ink;
 mod label;
 mod picture;
 mod raster;
@@ -41,7 +42,8 @@ mod shade;
 pub use self::atmosphere::Atmosphere;
 pub use self::camera::{Camera, Framing, Projection, Side, View, orbit_direction};
 pub use self::error::RenderError;
-pub use self::frame::{render, render_jpegs};
+pub use self::frame::render;
+pub use self::ink::{Legend, Sheet};
 pub use self::label::{Card, Label, Mount};
 pub use self::picture::Picture;
 pub use self::rig::{Backdrop, DirectionalLight, Falloff, Fog, HemisphereLight, PointLight, Rig};

@@ -1,6 +1,7 @@
 //! Finished pixels.
 
 use jpeg_encoder::{ColorType, Encoder};
+use rayon::prelude::*;
 
 use crate::RenderError;
 
@@ -12,9 +13,14 @@ pub struct Picture {
     pub(crate) width: u32,
     pub(crate) height: u32,
     pub(crate) pixels: Vec<[u8; 3]>,
+    pub(crate) named: Vec<String>,
 }
 
 impl Picture {
+    pub(crate) fn new(width: u32, height: u32, pixels: Vec<[u8; 3]>) -> Self {
+        Self { width, height, pixels, named: Vec::new() }
+    }
+
     /// Pixels across.
     pub fn width(&self) -> u32 {
         self.width
@@ -28,6 +34,16 @@ impl Picture {
     /// Red, green and blue, row by row from the top left.
     pub fn pixels(&self) -> &[[u8; 3]] {
         &self.pixels
+    }
+
+    /// The names of a [`Legend`](crate::Legend) that are written on it, the largest thing's first.
+    pub fn named(&self) -> &[String] {
+        &self.named
+    }
+
+    /// Encodes several side by side, as [`to_jpeg`](Self::to_jpeg) does.
+    pub fn to_jpegs(pictures: &[Self]) -> Result<Vec<Vec<u8>>, RenderError> {
+        pictures.par_iter().map(Self::to_jpeg).collect()
     }
 
     /// Encodes it as a JPEG of quality 88.

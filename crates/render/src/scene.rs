@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Mat4, Vec3};
 use ngram_model::{Bounds, Material, Mesh, Part, color};
 
-use crate::{Label, PointLight, Rig};
+use crate::{Label, Legend, PointLight, Rig};
 
 /// One mesh in one material, placed in the world.
 #[derive(Debug, Clone)]
@@ -19,12 +19,14 @@ pub struct Item {
     pub matrix: Mat4,
     /// Whether it darkens other things; at first it does.
     pub casts_shadow: bool,
+    /// Its place in [`Legend::names`]. Items that share one are labelled as one thing.
+    pub name: Option<u32>,
 }
 
 impl Item {
     /// Places a mesh.
     pub fn new(mesh: Arc<Mesh>, material: impl Into<Arc<Material>>, matrix: Mat4) -> Self {
-        Self { mesh, material: material.into(), matrix, casts_shadow: true }
+        Self { mesh, material: material.into(), matrix, casts_shadow: true, name: None }
     }
 
     /// Places a part of a model that is itself placed by `world_from_model`.
@@ -84,6 +86,8 @@ pub struct Scene {
     pub ground: bool,
     /// The subject. Shadows around it stay sharp however large the rest of the scene is.
     pub focus: Option<Bounds>,
+    /// Names and a scale, to be written over each picture.
+    pub legend: Option<Legend>,
 }
 
 impl Scene {

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 #[derive(Clone, Debug)]
 pub(crate) struct Glb {
     pub json: Value,
-    binary: Vec<u8>,
+    pub binary: Vec<u8>,
 }
 
 impl Glb {
@@ -85,6 +85,15 @@ impl Glb {
         self.primitive()["attributes"]["JOINTS_0"] = self.bytes("VEC4", &[[0; 4]; 3]).into();
         self.primitive()["attributes"]["WEIGHTS_0"] =
             self.floats("VEC4", &[[1.0, 0.0, 0.0, 0.0]; 3]).into();
+    }
+
+    /// Replaces the animation with one track, whose keys are at 0 and 2 seconds.
+    pub(crate) fn animate(&mut self, node: usize, path: &str, interpolation: &str, values: usize) {
+        let times = self.floats("SCALAR", &[[0.0], [2.0]]);
+        self.json["animations"] = json!([{
+            "channels": [{"sampler": 0, "target": {"node": node, "path": path}}],
+            "samplers": [{"input": times, "output": values, "interpolation": interpolation}],
+        }]);
     }
 
     pub(crate) fn instance(&mut self, translations: usize) {

@@ -8,6 +8,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use crate::builder::{Glb, picture};
+use crate::compression::meshopt_triangle;
 
 #[track_caller]
 fn assert_refused(reason: &str, damage: impl FnOnce(&mut Glb)) {
@@ -33,6 +34,8 @@ fn elaborate() -> Glb {
         "indices": {"bufferView": glb.view(&[2]), "byteOffset": 0, "componentType": 5121},
         "values": {"bufferView": 0, "byteOffset": 12},
     });
+    let values = glb.floats("VEC4", &[[0.0, 1.0, 0.0, 1.0]; 6]);
+    glb.animate(1, "rotation", "CUBICSPLINE", values);
     glb
 }
 
@@ -45,16 +48,19 @@ fn numbers(value: &mut Value) -> Vec<&mut Value> {
     }
 }
 
-fn is_refused_or_measurable(result: Result<Model, LoadError>) -> bool {
-    result
-        .ok()
-        .and_then(|model| model.bounds())
-        .is_none_or(|b| b.min.is_finite() && b.max.is_finite())
+pub(crate) fn is_refused_or_measurable(result: Result<Model, LoadError>) -> bool {
+    result.ok().is_none_or(|model| {
+        model.parts_at(0.7).len() == model.parts().len()
+            && model.bounds().is_none_or(|b| b.min.is_finite() && b.max.is_finite())
+    })
 }
 
 #[test]
 fn each_fault_is_named() {
     assert_refused("own ancestor", |glb| glb.json["nodes"][0]["children"] = json!([0]));
+    assert_refused("own ancestor", |glb| {
+        glb.json = json!({"nodes": [{"children": [1]}, {"children": [2]}, {"children": [0]}]});
+    });
     assert_refused("accessor 9 does not exist", |glb| {
         glb.primitive()["attributes"]["POSITION"] = json!(9);
     });
@@ -91,6 +97,15 @@ fn a_small_file_cannot_ask_for_much_memory() {
         jpeg[frame + 5..][..4].fill(0x3f);
         glb.texture(&jpeg);
     });
+    assert_refused("morph targets", |glb| {
+        glb.primitive()["attributes"]["POSITION"] = glb.zeros(1_000_000).into();
+        glb.primitive()["targets"] = json!(vec![json!({}); 1000]);
+        glb.json["nodes"][0]["weights"] = json!([1]);
+    });
+    assert_refused("values in its animation", |glb| {
+        glb.animate(0, "scale", "LINEAR", 0);
+        glb.json["accessors"][1]["count"] = json!(u32::MAX);
+    });
     assert_refused("JSON objects", |glb| {
         glb.json["nodes"] = json!(vec![[0; 0]; limits::JSON_CONTAINERS]);
     });
@@ -119,8 +134,11 @@ proptest! {
     })]
 
     #[test]
-    fn flipped_bits_never_panic(flips in prop::collection::vec((any::<Index>(), 0..8u8), 1..4)) {
-        let mut bytes = elaborate().to_bytes();
+    fn flipped_bits_never_panic(
+        glb in prop::sample::select(vec![elaborate(), meshopt_triangle()]),
+        flips in prop::collection::vec((any::<Index>(), 0..8u8), 1..4),
+    ) {
+        let mut bytes = glb.to_bytes();
         for (place, bit) in flips {
             *place.get_mut(&mut bytes) ^= 1 << bit;
         }
@@ -139,12 +157,12 @@ proptest! {
 
     #[test]
     fn wrong_numbers_never_panic(
+        mut glb in prop::sample::select(vec![elaborate(), meshopt_triangle()]),
         changes in prop::collection::vec(
             (any::<Index>(), prop_oneof![0..8u64, 5120..5127u64, Just(1 << 32), Just(u64::MAX)]),
             1..4,
         ),
     ) {
-        let mut glb = elaborate();
         for (place, number) in changes {
             **place.get_mut(&mut numbers(&mut glb.json)) = number.into();
         }

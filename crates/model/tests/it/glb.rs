@@ -36,6 +36,19 @@ fn a_node_is_found_by_its_authored_name_with_its_descendants() {
 }
 
 #[test]
+fn a_node_is_intended_if_it_or_an_ancestor_says_so() {
+    let mut glb = Glb::triangle();
+    glb.json["nodes"] = json!([
+        {"children": [1, 3], "extras": {"intended": 0}},
+        {"children": [2], "extras": {"intended": "it hovers"}},
+        {"extras": {"intended": false}},
+        {"extras": "intended"},
+    ]);
+    let intended: Vec<_> = glb.load().unwrap().nodes().iter().map(|it| it.intended).collect();
+    assert_eq!(intended, [false, true, true, false]);
+}
+
+#[test]
 fn an_empty_scene_is_a_model_without_bounds() {
     let mut glb = Glb::triangle();
     glb.json = json!({"scenes": [{"name": "Scene"}]});

@@ -1,9 +1,13 @@
 //! Meshes, files and limits, through the public API.
 #![allow(clippy::unwrap_used)]
 
+mod animation;
 mod builder;
+mod compression;
 mod damage;
+mod files;
 mod glb;
+mod leniency;
 mod meshes;
 mod panoramas;
 mod samples;

@@ -33,6 +33,7 @@ pub(crate) struct Draw<'a> {
     /// Whether its material stands in for the item's own, and so for its vertex colours.
     pub repainted: bool,
     pub casts_shadow: bool,
+    pub name: Option<u32>,
 }
 
 impl<'a> Draw<'a> {
@@ -63,6 +64,7 @@ impl<'a> Draw<'a> {
             filled,
             repainted: paint.is_some(),
             casts_shadow: item.casts_shadow && filled,
+            name: item.name,
         })
     }
 

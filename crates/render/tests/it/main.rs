@@ -4,6 +4,7 @@
 mod cameras;
 mod geometry;
 mod labels;
+mod legends;
 mod lights;
 mod materials;
 mod requests;

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use ngram_model::glam::{Mat4, Vec3};
 use ngram_model::{Bounds, Material, Shape};
-use ngram_render::{Item, PointLight, RenderError, Scene, Style, View, render, render_jpegs};
+use ngram_render::{Item, Picture, PointLight, RenderError, Scene, Style, View, render};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -17,8 +17,8 @@ fn view_from(z: f32, size: u32) -> View {
 #[test]
 fn jpegs_come_in_the_order_of_their_views() {
     let scene = in_the_dark([wall(glowing(RED), 0.1), wall(glowing(BLUE), -0.1)]);
-    let jpegs =
-        render_jpegs(&scene, &[view_from(1.0, 40), view_from(-1.0, 25)], &AtomicBool::new(false));
+    let jpegs = render(&scene, &[view_from(1.0, 40), view_from(-1.0, 25)], &AtomicBool::new(false))
+        .and_then(|pictures| Picture::to_jpegs(&pictures));
     for (jpeg, (size, color)) in jpegs.unwrap().iter().zip([(40, RED), (25, BLUE)]) {
         let image = image::load_from_memory(jpeg).unwrap().into_rgb8();
         assert_eq!(image.dimensions(), (size, size));

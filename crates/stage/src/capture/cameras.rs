@@ -6,10 +6,10 @@ use ngram_protocol::{
     value::Point,
     wire::{Failure, FailureCode},
 };
-use ngram_render::{Camera, Framing, Side, View, orbit_direction};
+use ngram_render::{Camera, Framing, Sheet, Side, View, orbit_direction};
 
 use super::{refuse, word};
-use crate::context::{user_camera, widen};
+use crate::context::widen;
 
 /// Without a target, a camera frames a sphere of this radius, this far ahead of the user.
 const NEARBY_RADIUS: f32 = 1.0;
@@ -17,28 +17,48 @@ const NEARBY_DISTANCE: f32 = 2.0;
 
 /// One picture to take.
 pub(super) struct Shot {
-    pub(super) view: View,
+    pub(super) camera: Camera,
     pub(super) pose: CameraPose,
     /// Where it is taken from, in words.
     pub(super) caption: String,
 }
 
-pub(super) fn shots(
+/// The pictures of one capture.
+pub(super) struct Plan {
+    pub(super) shots: Vec<Shot>,
+    /// One for each.
+    pub(super) views: Vec<View>,
+    /// What they aim at.
+    pub(super) center: Vec3,
+    /// How they are put together, if they are.
+    pub(super) sheet: Option<Sheet>,
+    /// What to add to a caption.
+    pub(super) remark: &'static str,
+}
+
+/// The views of a sheet for which none are named.
+const SHEET: [Angle; 4] = [Angle::Front, Angle::Right, Angle::Top, Angle::Perspective];
+
+pub(super) fn plan(
     options: &CaptureOptions,
     subject: Option<Bounds>,
-) -> Result<Vec<Shot>, Failure> {
+    (user, aspect): (Camera, f32),
+) -> Result<Plan, Failure> {
     let CaptureOptions { views, position, look_at, orbit, distance, .. } = options;
     let (projection, size) = (options.projection.unwrap_or_default(), options.size());
-    let shot = |view: View, angle, caption| Shot { view, pose: pose(view.camera, angle), caption };
-    let user = user_camera();
-    let is_aimed = subject.is_some() || position.is_some() || orbit.is_some();
-    let is_adjusted = views.is_some() || look_at.is_some() || distance.is_some();
+    let shot = |camera, angle, caption| Shot { camera, pose: pose(camera, angle), caption };
+    let ahead = user.position + user.rotation * Vec3::NEG_Z * NEARBY_DISTANCE;
+    let (is_placed, is_sheet) =
+        (position.is_some() || orbit.is_some(), options.sheet == Some(true));
+    let is_aimed = subject.is_some() || is_placed;
+    let is_adjusted = views.is_some() || look_at.is_some() || distance.is_some() || is_sheet;
     if !is_aimed && !is_adjusted && projection == Projection::Perspective {
-        let view = View { camera: user, width: size, height: size * 9 / 16 };
-        return Ok(vec![shot(view, None, "as the user sees it".into())]);
+        let side = |share: f32| (size as f32 * share.min(1.0)).round() as u32;
+        let views = vec![View { camera: user, width: side(aspect), height: side(aspect.recip()) }];
+        let shots = vec![shot(user, None, "as the user sees it".into())];
+        return Ok(Plan { shots, views, center: ahead, sheet: None, remark: "" });
     }
 
-    let ahead = user.position + user.rotation * Vec3::NEG_Z * NEARBY_DISTANCE;
     let (center, radius) =
         subject.map(Framing::of).map_or((ahead, NEARBY_RADIUS), |it| (it.center, it.radius));
     let center = look_at.map_or(center, vector);
@@ -51,7 +71,7 @@ pub(super) fn shots(
 
     let distance = distance.map(|distance| distance.get() as f32);
     let take = |angle: Option<Angle>| {
-        let (camera, mut caption) = match (position, orbit) {
+        let (camera, caption) = match (position, orbit) {
             (Some(position), _) => (
                 framing.camera_at(vector(*position)),
                 format!("from {:?}", position.map(|it| it.get())),
@@ -66,15 +86,22 @@ pub(super) fn shots(
                 (framing.camera(side(angle).direction(), distance), format!("{} view", word(angle)))
             }
         };
-        if subject.is_none() && look_at.is_none() {
-            caption += " of the space just ahead of the user (give target or lookAt for another)";
-        }
-        shot(View::square(camera, size), angle, caption)
+        shot(camera, angle, caption)
     };
-    Ok(match views {
+    let shots: Vec<_> = match views {
         Some(views) => views.iter().map(|angle| take(Some(*angle))).collect(),
+        None if is_sheet && !is_placed => SHEET.map(|angle| take(Some(angle))).into(),
         None => vec![take(is_aimed.then_some(Angle::Perspective))],
-    })
+    };
+    let sheet = is_sheet.then(|| Sheet::new(shots.len() as u8, size));
+    let view = |Shot { camera, .. }: &Shot| {
+        sheet.map_or(View::square(*camera, size), |sheet| sheet.view(*camera))
+    };
+    let remark = match subject.is_none() && look_at.is_none() {
+        true => " of the space just ahead of the user (give target or lookAt for another)",
+        false => "",
+    };
+    Ok(Plan { views: shots.iter().map(view).collect(), shots, center, sheet, remark })
 }
 
 pub(super) fn pose(camera: Camera, angle: Option<Angle>) -> CameraPose {

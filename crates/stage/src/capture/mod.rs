@@ -1,6 +1,8 @@
 //! Pictures of the world, drawn from a snapshot while edits go on.
 
 mod cameras;
+mod film;
+mod piece;
 mod snapshot;
 mod subject;
 
@@ -13,13 +15,14 @@ use std::{
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use indexmap::IndexSet;
 use jiff::Timestamp;
 use ngram_protocol::{
     capture::{Capture, CaptureOptions, CapturedImage, Projection, Style},
     value::{Id, OptionConflict},
     wire::{Failure, FailureCode},
 };
-use ngram_render::{Camera, render_jpegs};
+use ngram_render::{Camera, Picture, RenderError, render};
 use ngram_world::World;
 use serde::Serialize;
 use tokio::sync::Mutex;
@@ -29,7 +32,10 @@ use crate::{
     context::widen,
     shared::{Shared, blocking},
 };
+use cameras::Plan;
+pub(crate) use film::{Frame, filmstrip};
 use snapshot::Snapshot;
+use subject::Subject;
 
 /// How long a capture waits for the files of its own target.
 const TARGET_PATIENCE: Duration = Duration::from_secs(20);
@@ -68,7 +74,11 @@ impl Photographer {
         }
 
         let busy = self.busy.clone().lock_owned().await;
-        let snapshot = shared.turn(|state| Snapshot::take(state, options)).await?;
+        let snapshot = shared.turn(|state| {
+            let subject = options.target.as_ref().map(|it| Subject::of(&state.world, it));
+            subject.transpose().map(|subject| Snapshot::take(state, options, subject))
+        });
+        let snapshot = snapshot.await?;
         let guard = CancelOnDrop::default();
         let cancel = guard.0.clone();
         blocking(move || {
@@ -81,19 +91,13 @@ impl Photographer {
 
 /// Whether the options ask for just what the user sees, which their own page can picture.
 pub(crate) fn is_own_view(options: &CaptureOptions) -> bool {
-    let CaptureOptions { size, style, projection, isolate, include_colliders, .. } = *options;
-    *options
-        == CaptureOptions {
-            size,
-            style,
-            projection,
-            isolate,
-            include_colliders,
-            ..Default::default()
-        }
-        && style.unwrap_or_default() == Style::Scene
-        && projection.unwrap_or_default() == Projection::Perspective
-        && ![isolate, include_colliders].contains(&Some(true))
+    let CaptureOptions { target, views, position, look_at, orbit, distance, .. } = options;
+    let is_aimed = target.is_some() || position.is_some() || look_at.is_some() || orbit.is_some();
+    let extras = [options.include_colliders, options.labels, options.sheet];
+    !(is_aimed || views.is_some() || distance.is_some() || extras.contains(&Some(true)))
+        && options.check().is_ok()
+        && options.style.unwrap_or_default() == Style::Scene
+        && options.projection.unwrap_or_default() == Projection::Perspective
 }
 
 /// The result for a picture that the user's page has just taken.
@@ -135,28 +139,47 @@ fn refuse(code: FailureCode, option: &str, message: impl ToString) -> Failure {
 }
 
 fn is_loading(world: &World, target: &Id) -> bool {
-    world.awaited_files().any(|(id, _)| world.is_within(id, target))
+    world.awaited_files().any(|(id, _)| subject::includes(world, target, id))
 }
 
 fn develop(snapshot: &Snapshot, cancel: &AtomicBool) -> Result<Capture, Failure> {
     let Snapshot { options, revision, taken_at, .. } = snapshot;
-    let scene = snapshot.scene()?;
-    let shots = cameras::shots(options, scene.focus)?;
-    let views: Vec<_> = shots.iter().map(|shot| shot.view).collect();
-    let jpegs = render_jpegs(&scene, &views, cancel).map_err(|error| {
-        Failure::new(FailureCode::SurfaceError, format!("There is no picture: {error}."))
-    })?;
-    let images = shots.iter().zip(jpegs).map(|(shot, jpeg)| {
-        let mut url = String::from("data:image/jpeg;base64,");
-        BASE64_STANDARD.encode_string(jpeg, &mut url);
-        CapturedImage { url, label: snapshot.label(&shot.caption) }
-    });
+    let mut scene = snapshot.scene()?;
+    let Plan { shots, views, center, sheet, remark } =
+        cameras::plan(options, scene.focus, snapshot.user)?;
+    scene.legend.iter_mut().for_each(|legend| legend.scale_at = center);
+    let mut pictures = render(&scene, &views, cancel).map_err(no_picture)?;
+    let captions = shots.iter().map(|shot| shot.caption.as_str());
+    let label = |angle: &str, pictures: &[Picture]| {
+        let named: IndexSet<_> = pictures.iter().flat_map(Picture::named).cloned().collect();
+        snapshot.label(&format!("{angle}{remark}"), &Vec::from_iter(named))
+    };
+    let labels = if let Some(sheet) = sheet {
+        let angles = captions.clone().collect::<Vec<_>>().join(", ");
+        let label = label(&format!("a sheet in reading order: {angles}"), &pictures);
+        pictures = vec![sheet.compose(captions.zip(&pictures))];
+        vec![label]
+    } else {
+        captions.zip(pictures.chunks(1)).map(|(angle, one)| label(angle, one)).collect()
+    };
+    let jpegs = Picture::to_jpegs(&pictures).map_err(no_picture)?;
+    let images = jpegs.iter().zip(labels).map(|(jpeg, label)| embed(jpeg, label));
     Ok(Capture {
         dimensions: scene.focus.map(|bounds| widen((bounds.max - bounds.min).to_array())),
         images: images.collect(),
         cameras: shots.into_iter().map(|shot| shot.pose).collect(),
         ..blank_receipt(options, *revision, *taken_at)
     })
+}
+
+fn embed(jpeg: &[u8], label: String) -> CapturedImage {
+    let mut url = String::from("data:image/jpeg;base64,");
+    BASE64_STANDARD.encode_string(jpeg, &mut url);
+    CapturedImage { url, label }
+}
+
+fn no_picture(error: RenderError) -> Failure {
+    Failure::new(FailureCode::SurfaceError, format!("There is no picture: {error}."))
 }
 
 /// The word that the wire has for an enum's variant.

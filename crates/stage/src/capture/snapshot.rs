@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use ngram_model::{Bounds, Panorama, Part, color};
+use ngram_model::{Bounds, Panorama, Part, color, glam::Mat4};
 use ngram_protocol::{
     capture::{CaptureOptions, Style},
     environment::Environment,
@@ -11,11 +11,16 @@ use ngram_protocol::{
     wire::{Failure, FailureCode},
     world::Kind,
 };
-use ngram_render::{Item, Scene};
-use ngram_scenery::environment;
+use ngram_render::{Camera, Item, Legend, Scene};
+use ngram_scenery::{environment, lamp, letter, stand_in, text_label};
 use ngram_world::{Figure, LoadStatus, Outline};
 
-use super::{refuse, subject::Subject, word};
+use super::{
+    piece::Piece,
+    refuse,
+    subject::{Subject, includes},
+    word,
+};
 use crate::shared::State;
 
 /// The most meshes in one picture, counting every instance.
@@ -31,6 +36,10 @@ pub(super) struct Snapshot {
     pub(super) options: CaptureOptions,
     pub(super) revision: u64,
     pub(super) taken_at: Timestamp,
+    /// The user's eye, and the width of their view over its height.
+    pub(super) user: (Camera, f32),
+    /// How long animations have played.
+    seconds: f64,
     /// Everything visible.
     figures: Vec<Figure>,
     subject: Option<Subject>,
@@ -42,12 +51,8 @@ pub(super) struct Snapshot {
 }
 
 impl Snapshot {
-    pub(super) fn take(
-        State { world, sky, .. }: &State,
-        options: CaptureOptions,
-    ) -> Result<Self, Failure> {
-        let subject =
-            options.target.as_ref().map(|target| Subject::of(world, target)).transpose()?;
+    pub(super) fn take(state: &State, options: CaptureOptions, subject: Option<Subject>) -> Self {
+        let State { world, sky, audience, playhead, .. } = state;
         let figures: Vec<_> = world.figures().filter(|figure| figure.visible).collect();
         let isolated = subject.as_ref().filter(|_| options.isolate == Some(true));
         let assets = isolated.map_or(&*figures, Subject::figures).iter().map(|it| &it.entity);
@@ -55,70 +60,55 @@ impl Snapshot {
             .filter(|it| it.kind == Kind::Asset && world.load_status(&it.id).0 != LoadStatus::Ready)
             .map(|entity| entity.id.clone())
             .collect();
-        let (revision, taken_at) = (world.revision(), Timestamp::now());
         // Hidden bodies collide too.
         let mut colliders = Vec::new();
         if options.include_colliders == Some(true) {
-            let shown =
-                |id| options.target.iter().all(|it| isolated.is_none() || world.is_within(id, it));
+            let shown = |id| isolated.is_none_or(|it| includes(world, it.target(), id));
             let bodies = world.entities().filter(|it| it.physics.is_some() && shown(&it.id));
             colliders.extend(bodies.flat_map(|body| world.outlines(&body.id)));
         }
-        let (environment, panorama) = (world.header().environment.clone(), sky.panorama());
-        Ok(Self {
+        Self {
             options,
-            revision,
-            taken_at,
+            revision: world.revision(),
+            taken_at: Timestamp::now(),
+            user: audience.view(),
+            seconds: playhead.seconds().into(),
             figures,
             subject,
             unready,
             colliders,
-            environment,
-            panorama,
-        })
+            environment: world.header().environment.clone(),
+            panorama: sky.panorama(),
+        }
     }
 
     /// The scene, with its focus on the subject if there is one.
     pub(super) fn scene(&self) -> Result<Scene, Failure> {
         let isolate = self.options.isolate == Some(true);
-        let (mut subject_parts, mut focus) = (Vec::new(), None);
-        if let Some(subject) = &self.subject {
-            check_size(subject.figures())?;
-            subject_parts = subject.parts(self.options.node.as_deref())?;
-            focus = Some(self.frame(&subject_parts)?);
-        }
-        let parts = if isolate {
-            subject_parts
-        } else {
-            check_size(&self.figures)?;
-            self.figures.iter().flat_map(Figure::parts).collect()
-        };
+        let subject = self.subject.as_ref().map(|it| it.pieces(self.options.node.as_deref()));
+        let subject = subject.transpose()?;
+        let everything = || self.figures.iter().map(Piece::whole).collect();
+        let shown = subject.clone().filter(|_| isolate).unwrap_or_else(everything);
+        check_size(&shown)?;
 
-        let item = |Part { mesh, material, matrix }| Item::new(mesh, material, matrix);
-        let mut scene = Scene::new(parts.into_iter().map(item).collect());
+        let mut scene = Scene::default();
+        scene.focus = subject.map(|pieces| self.frame(&pieces)).transpose()?;
         scene.style = match self.options.style.unwrap_or_default() {
             Style::Scene => ngram_render::Style::Scene,
             Style::Studio => ngram_render::Style::Studio,
             Style::Clay => ngram_render::Style::Clay,
             Style::Wireframe => ngram_render::Style::Wireframe,
         };
-        scene.point_lights = self
-            .figures
-            .iter()
-            .filter_map(|it| ngram_scenery::lamp(&it.entity, it.world_from_entity.as_mat4()))
-            .collect();
-        scene.rig = environment::rig(&self.environment, self.panorama.as_ref());
+        if scene.style == ngram_render::Style::Scene {
+            scene.rig = environment::rig(&self.environment, self.panorama.as_ref());
+            let lamps =
+                self.figures.iter().map(|it| lamp(&it.entity, it.world_from_entity.as_mat4()));
+            scene.point_lights = lamps.flatten().collect();
+        }
         scene.ground = !isolate && environment::shows_ground(&self.environment);
-        scene.focus = focus;
-        let isolated = self.subject.as_ref().filter(|_| isolate && self.options.node.is_none());
-        for figure in isolated.map_or(if isolate { &[] } else { &*self.figures }, Subject::figures)
-        {
-            ngram_scenery::letter(&mut scene, &figure.entity, figure.world_from_entity.as_mat4());
-            let frame =
-                ngram_scenery::stand_in(&figure.entity).filter(|_| figure.model().is_none());
-            scene
-                .overlay
-                .extend(frame.map(|it| Item::of_part(&it, figure.world_from_entity.as_mat4())));
+        scene.legend = (self.options.labels == Some(true)).then(Legend::default);
+        for piece in &shown {
+            self.draw(&mut scene, piece, isolate);
         }
         for Outline { mesh, matrix, sensor, .. } in &self.colliders {
             let color = color::hex(if *sensor { SENSOR_COLOR } else { SOLID_COLOR });
@@ -127,12 +117,26 @@ impl Snapshot {
         Ok(scene)
     }
 
-    fn frame(&self, parts: &[Part]) -> Result<Bounds, Failure> {
-        let whole = self.subject.iter().filter(|_| self.options.node.is_none());
-        let texts = whole.flat_map(Subject::figures).filter_map(|it| {
-            Some(ngram_scenery::text_label(&it.entity, it.world_from_entity.as_mat4())?.bounds())
-        });
-        let bounds = Bounds::of_all(texts.chain(Part::bounds_of(parts, Default::default())));
+    fn draw(&self, scene: &mut Scene, piece: &Piece, by_node: bool) {
+        let Figure { entity, world_from_entity, .. } = piece.figure;
+        let (world_from_entity, first) = (world_from_entity.as_mat4(), scene.items.len());
+        let item = |Part { mesh, material, matrix }| Item::new(mesh, material, matrix);
+        scene.items.extend(piece.parts(self.seconds).into_iter().map(item));
+        if let Some(legend) = &mut scene.legend {
+            piece.name(&mut scene.items[first..], legend, by_node);
+        }
+        letter(scene, entity, world_from_entity);
+        let frame = stand_in(entity).filter(|_| piece.figure.model().is_none());
+        scene.overlay.extend(frame.map(|it| Item::of_part(&it, world_from_entity)));
+    }
+
+    fn frame(&self, subject: &[Piece]) -> Result<Bounds, Failure> {
+        let bounds = |piece: &Piece| {
+            let text = text_label(&piece.figure.entity, piece.figure.world_from_entity.as_mat4());
+            let parts = || Part::bounds_of(&piece.parts(self.seconds), Mat4::IDENTITY);
+            text.map(|label| label.bounds()).or_else(parts)
+        };
+        let bounds = Bounds::of_all(subject.iter().filter_map(bounds));
         bounds.filter(|bounds| bounds.radius().is_finite()).ok_or_else(|| {
             let option = if self.options.node.is_some() { "node" } else { "target" };
             let message = format!(
@@ -144,9 +148,12 @@ impl Snapshot {
     }
 
     /// Says what a picture shows, and what it fails to.
-    pub(super) fn label(&self, angle: &str) -> String {
+    pub(super) fn label(&self, angle: &str, named: &[String]) -> String {
         let (subject, style) = (self.subject_name(), word(self.options.style.unwrap_or_default()));
         let mut label = format!("{subject}, {angle}, {style} style. Virtual content only.");
+        if !named.is_empty() {
+            label += &format!(" Labelled: {}.", named.join(", "));
+        }
         if !self.unready.is_empty() {
             let named: Vec<_> = self.unready.iter().take(NAMED_ASSETS).map(Id::as_str).collect();
             let more = if named.len() < self.unready.len() { " and more" } else { "" };
@@ -167,8 +174,8 @@ impl Snapshot {
     }
 }
 
-fn check_size(figures: &[Figure]) -> Result<(), Failure> {
-    match figures.iter().map(Figure::part_count).sum() {
+fn check_size(pieces: &[Piece]) -> Result<(), Failure> {
+    match pieces.iter().map(|piece| piece.figure.part_count()).sum() {
         0..=MOST_PARTS => Ok(()),
         count => Err(Failure::new(
             FailureCode::LimitExceeded,

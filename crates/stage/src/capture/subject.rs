@@ -1,8 +1,8 @@
-//! What a capture is of: an entity with its descendants, or one named piece of them.
+//! What a capture is of: an entity with its descendants and Figment parts, or one named piece.
 
 use std::collections::HashSet;
 
-use ngram_model::{Model, NodeError, Part};
+use ngram_model::{Model, NodeError};
 use ngram_protocol::{
     did_you_mean,
     value::Id,
@@ -10,7 +10,7 @@ use ngram_protocol::{
 };
 use ngram_world::{Figure, LoadStatus, World};
 
-use super::refuse;
+use super::{piece::Piece, refuse};
 
 /// How many names a refusal lists.
 const LISTED: usize = 12;
@@ -30,7 +30,10 @@ enum Namesake {
 impl Subject {
     pub(super) fn of(world: &World, target: &Id) -> Result<Self, Failure> {
         world.entity(target).map_err(|missing| missing.at("options.target"))?;
-        let figures: Vec<_> = world.figures_under(target).filter(|it| it.visible).collect();
+        let mut seen = HashSet::new();
+        let figures = roots(world, target).flat_map(|root| world.figures_under(root));
+        let figures: Vec<_> =
+            figures.filter(|it| it.visible && seen.insert(it.entity.id.clone())).collect();
         let retry = "load it again with ar_world assets retry";
         let problem = match world.load_status(target) {
             (LoadStatus::Loading, _) => "is still loading. Try again shortly".into(),
@@ -46,27 +49,31 @@ impl Subject {
         Err(refuse(FailureCode::Unavailable, "target", format!("\"{target}\" {problem}.")))
     }
 
+    pub(super) fn target(&self) -> &Id {
+        &self.target
+    }
+
     pub(super) fn figures(&self) -> &[Figure] {
         &self.figures
     }
 
     /// All that the target draws, or what the one node or descendant called `node` does.
-    pub(super) fn parts(&self, node: Option<&str>) -> Result<Vec<Part>, Failure> {
+    pub(super) fn pieces(&self, node: Option<&str>) -> Result<Vec<Piece<'_>>, Failure> {
         let figures = match node.map(|name| self.find(name)).transpose()? {
             None => &self.figures[..],
             Some(Namesake::Entity(index)) => branch(&self.figures[index..]),
-            Some(Namesake::Node(index, parts)) => {
-                return Ok(self.figures[index].parts().drain(parts).collect());
+            Some(Namesake::Node(index, range)) => {
+                return Ok(vec![Piece { figure: &self.figures[index], range }]);
             }
         };
-        Ok(figures.iter().flat_map(Figure::parts).collect())
+        Ok(figures.iter().map(Piece::whole).collect())
     }
 
     fn find(&self, name: &str) -> Result<Namesake, Failure> {
         let (mut found, mut places, mut count) = (None, Vec::new(), 0);
         for (index, figure) in self.figures.iter().enumerate() {
             let id = &figure.entity.id;
-            if index > 0 && (*figure.entity.name == *name || **id == *name) {
+            if *id != self.target && (*figure.entity.name == *name || **id == *name) {
                 (found, count) = (Some(Namesake::Entity(index)), count + 1);
                 places.push(format!("the entity {id}"));
             }
@@ -98,9 +105,11 @@ impl Subject {
         let names = || {
             let nodes = self.figures.iter().filter_map(Figure::model).flat_map(Model::nodes);
             let drawn = nodes.filter(|node| !node.parts.is_empty());
-            drawn
-                .filter_map(|node| node.name.as_deref())
-                .chain(self.figures.iter().skip(1).map(|figure| &*figure.entity.name))
+            drawn.filter_map(|node| node.name.as_deref()).chain(
+                (self.figures.iter())
+                    .filter(|it| it.entity.id != self.target)
+                    .map(|it| &*it.entity.name),
+            )
         };
         let listed: Vec<_> = names().take(LISTED).map(|name| format!("{name:.160}")).collect();
         let (target, suggestion, count) =
@@ -113,6 +122,17 @@ impl Subject {
         let message = format!("\"{target}\" has no node {name:?}.{suggestion} {choices}");
         refuse(FailureCode::NotFound, "node", message)
     }
+}
+
+/// Whether `id` belongs to the subject that `target` makes.
+pub(super) fn includes(world: &World, target: &Id, id: &Id) -> bool {
+    roots(world, target).any(|root| world.is_within(id, root))
+}
+
+/// The target, and its parts if it is a Figment. Those need not be among its descendants.
+fn roots<'a>(world: &'a World, target: &'a Id) -> impl Iterator<Item = &'a Id> {
+    let parts = world.entity(target).ok().and_then(|it| it.figment.as_ref()?.parts.as_ref());
+    std::iter::once(target).chain(parts.into_iter().flat_map(|parts| parts.values()))
 }
 
 /// The first figure and its descendants, which follow it.

@@ -246,3 +246,71 @@ async fn colliders_and_assets_that_have_not_loaded_are_outlined() {
     create(&stage, [asset("slow", "/slow.glb")]).await;
     assert!(picture(&stage, options(false)).await != empty);
 }
+
+#[tokio::test]
+async fn labels_name_what_shows_and_the_meshes_of_an_isolated_model() {
+    let (stage, shelf, _folder) = cubes().await;
+    publish(&stage, &shelf, 1, squares(&[("Leg 2.001", 0.0, GREEN), ("Foot", 2.0, RED)])).await;
+    let labelled = async |target, view, isolate| {
+        let options =
+            json!({"target": target, "views": [view], "isolate": isolate, "labels": true});
+        let label = capture(&stage, options).await.unwrap()["images"][0]["label"].take();
+        label.as_str().unwrap().split_once("Labelled: ").unwrap().1.to_owned()
+    };
+    let from_the_left = labelled("red", "left", false).await;
+    assert!(from_the_left.starts_with("red") && !from_the_left.contains("blue"));
+    assert!(labelled(LAMP, "back", false).await.contains(LAMP));
+    let meshes = labelled(LAMP, "front", true).await;
+    assert!(meshes.contains("Leg 2.001") && meshes.contains("Foot") && !meshes.contains(LAMP));
+}
+
+#[tokio::test]
+async fn a_sheet_is_one_image_with_a_camera_for_each_view() {
+    let (stage, _, _folder) = cubes().await;
+    let options =
+        json!({"target": "red", "views": ["left", "right"], "sheet": true, "distance": 4});
+    let result = capture(&stage, options).await.unwrap();
+    let [sheet] = &pictures(&result)[..] else { panic!("not one picture") };
+    let [left, right] =
+        [0, 128].map(|x| image::imageops::crop_imm(sheet, x, 0, 128, 128).to_image());
+    assert!(sheet.width() == 256 && share(&left, RED) > 5 && share(&right, BLUE) > 5);
+    assert_eq!(result["cameras"][1]["angle"], "right");
+
+    let result = capture(&stage, json!({"target": "red", "sheet": true})).await.unwrap();
+    let label = result["images"][0]["label"].as_str().unwrap();
+    assert!(label.contains("front view, right view, top view, perspective view"), "{label}");
+}
+
+#[tokio::test]
+async fn a_figment_is_framed_and_isolated_with_its_parts() {
+    let (stage, _, _folder) = cubes().await;
+    patch(&stage, "red", json!({"figment": {"parts": {"lid": "blue"}}})).await;
+    let options = json!({"target": "red", "views": ["front"], "isolate": true});
+    let result = capture(&stage, options).await.unwrap();
+    assert_eq!(result["dimensions"], json!([2.1, 1.0, 1.0]));
+    assert!(share(&pictures(&result)[0], BLUE) > 5);
+}
+
+#[tokio::test]
+async fn an_animated_model_is_framed_in_its_current_pose() {
+    let (stage, shelf, _folder) = manual();
+    // A triangle of side 1 that grows to 3 in two seconds.
+    let numbers = [0_u8, 0, 0, 1, 0, 0, 0, 1, 0, 0, 2, 1, 1, 1, 3, 3, 3];
+    let accessor = |shape, at, count| json!({"bufferView": 0, "componentType": 5121, "type": shape, "byteOffset": at, "count": count});
+    let gltf = json!({
+        "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "animations": [{
+            "channels": [{"sampler": 0, "target": {"node": 0, "path": "scale"}}],
+            "samplers": [{"input": 1, "output": 2}],
+        }],
+        "accessors": [accessor("VEC3", 0, 3), accessor("SCALAR", 9, 2), accessor("VEC3", 11, 2)],
+        "bufferViews": [{"buffer": 0, "byteLength": numbers.len()}],
+        "buffers": [{"uri": format!("data:;base64,{}", BASE64_STANDARD.encode(numbers))}],
+    });
+    shelf.put("/sail.gltf", gltf.to_string());
+    create(&stage, [asset("sail", "/sail.gltf")]).await;
+    stage.advance(60).await;
+    let result = capture(&stage, json!({"target": "sail"})).await.unwrap();
+    assert!((result["dimensions"][0].as_f64().unwrap() - 2.0).abs() < 1e-3, "{result:.200}");
+}
