@@ -7,6 +7,7 @@ use ngram_protocol::{
     wire::{AnimationPack, Shell},
 };
 use ngram_session::{Binding, Peer, Router, Switchboard};
+use ngram_workspace::Workspace;
 
 use crate::{Error, Previews, Remote, previews::Source};
 
@@ -16,7 +17,10 @@ use crate::{Error, Previews, Remote, previews::Source};
 #[derive(Clone)]
 pub struct Entity {
     pub(crate) shell: Shell,
+    /// Where the files are that the shell names.
+    pub(crate) wardrobe: Option<Workspace>,
     pub(crate) previews: Option<Source>,
+    briefing: Option<Arc<str>>,
     switchboard: Switchboard,
 }
 
@@ -34,7 +38,26 @@ impl Entity {
             animation_pack: Some(AnimationPack::Named("standard".into())),
             ..Shell::default()
         };
-        Ok(Self { shell, previews: None, switchboard: Switchboard::new(router) })
+        Ok(Self {
+            shell,
+            wardrobe: None,
+            previews: None,
+            briefing: None,
+            switchboard: Switchboard::new(router),
+        })
+    }
+
+    /// Its name, body and voice. It keeps its slug. Where `shell` has the address
+    /// `/shells/<slug>/<path>` for its model or a clip, that file of `folder` is served, and no other.
+    #[must_use]
+    pub fn with_shell(self, shell: Shell, folder: Workspace) -> Self {
+        Self { shell: Shell { slug: self.shell.slug, ..shell }, wardrobe: Some(folder), ..self }
+    }
+
+    /// What its mind is told of it with every turn, here or across a bridge.
+    #[must_use]
+    pub fn briefing(self, briefing: &str) -> Self {
+        Self { briefing: Some(briefing.into()), ..self }
     }
 
     /// Who answers. Without a binding, surfaces still connect and tools still act on them.
@@ -70,13 +93,22 @@ impl Entity {
         Self { switchboard: self.switchboard.on_stop(hook), ..self }
     }
 
+    /// Its name and its body, as surfaces are told them.
+    pub fn shell(&self) -> &Shell {
+        &self.shell
+    }
+
     /// For joining peers of your own to it, and for stopping it.
     pub fn switchboard(&self) -> &Switchboard {
         &self.switchboard
     }
 
-    pub(crate) fn peer(&self, id: SessionId) -> Peer {
-        Peer::new(id, &self.shell.slug, &self.shell.name)
+    /// A peer of this Entity that has said nothing yet.
+    pub fn peer(&self, id: SessionId) -> Peer {
+        Peer {
+            briefing: self.briefing.clone(),
+            ..Peer::new(id, &self.shell.slug, &self.shell.name)
+        }
     }
 }
 

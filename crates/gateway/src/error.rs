@@ -37,4 +37,7 @@ pub enum Error {
     /// A [`Remote`](crate::Remote) was given something that it cannot dial with.
     #[error("cannot dial the Entity: {0}")]
     Remote(String),
+    /// An [`HttpMotion`](crate::HttpMotion) was given something that it cannot ask with.
+    #[error("cannot use the motion provider: {0}")]
+    Motion(String),
 }

@@ -16,7 +16,7 @@ use crate::{
     socket::Sockets, surface,
 };
 
-/// Serves `/ws`, `/api/shells/…` and `/workspace/…` for one Entity or several.
+/// Serves `/ws`, `/api/shells/…`, `/shells/…` and `/workspace/…` for one Entity or several.
 #[derive(Clone)]
 pub struct Gateway {
     /// The first is the default.
@@ -93,7 +93,8 @@ impl Gateway {
         let mut routes = axum::Router::new()
             .route("/ws", get(surface::connect))
             .route("/api/shells/{slug}/message", post(message::send))
-            .route("/api/shells/{slug}/blender/{*path}", any(blender));
+            .route("/api/shells/{slug}/blender/{*path}", any(blender))
+            .route("/shells/{slug}/{*path}", get(files::of_shell));
         if let Some(workspace) = &self.workspace {
             routes =
                 routes.route("/workspace/{*path}", get(files::serve).with_state(workspace.clone()));

@@ -24,11 +24,13 @@
 
 mod access;
 mod bridge;
+mod client;
 mod entity;
 mod error;
 mod files;
 mod gateway;
 mod message;
+mod motion;
 mod previews;
 mod refusal;
 mod server;
@@ -40,6 +42,7 @@ pub use bridge::{Bridge, Remote};
 pub use entity::Entity;
 pub use error::Error;
 pub use gateway::Gateway;
+pub use motion::{Clip, HttpMotion, Motion, MotionProvider, resolve_motion};
 pub use previews::Previews;
 pub use server::Server;
 

@@ -12,7 +12,7 @@ use serde_json::json;
 #[derive(Debug)]
 pub(crate) struct Refusal {
     pub(crate) status: StatusCode,
-    message: String,
+    pub(crate) message: String,
 }
 
 impl Refusal {

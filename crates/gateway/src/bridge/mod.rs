@@ -1,6 +1,7 @@
 //! The Entity bridge. The gateway dials, once for each conversation, and the Entity answers.
 
 mod entity;
+mod motions;
 mod relay;
 mod remote;
 

@@ -17,9 +17,10 @@ use parking_lot::Mutex;
 use reqwest::Upgraded;
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use tokio::sync::mpsc;
 
-use super::Remote;
-use crate::socket::{Listener, Socket};
+use super::{Remote, motions::Motions};
+use crate::socket::{Listener, Socket, frame};
 
 /// Events that are held while the socket is being dialled.
 const HELD: usize = 32;
@@ -142,11 +143,14 @@ impl<'a> Relay<'a> {
         let outbox = self.conversation.outbox.clone();
         outbox.tell([Action::WorkConnection { connected: true }]).await;
         let ledger = &Ledger::default();
-        let mut answers = Answers { outbox: &outbox, ledger };
-        let frames = stream::unfold(&mut *self, |relay| async move {
-            Some((relay.next_frame(ledger).await?, relay))
+        let (motions, failed) = Motions::new(self.remote.motion.clone(), outbox.clone());
+        let motions = &motions;
+        let mut answers = Answers { outbox: &outbox, ledger, motions };
+        let frames = stream::unfold((&mut *self, failed), |(relay, mut failed)| async move {
+            Some((relay.next_frame(ledger, motions, &mut failed).await?, (relay, failed)))
         });
         let ending = socket.pump(&mut answers, pin!(frames)).await;
+        motions.cancel();
         tracing::warn!("lost the link to the Entity, and will dial again: {ending}");
         let idle =
             Action::SetAgentState { state: AgentState::Idle.into(), message: None, tool: None };
@@ -157,12 +161,23 @@ impl<'a> Relay<'a> {
         socket.close(ending).await;
     }
 
-    async fn next_frame(&mut self, ledger: &Ledger) -> Option<String> {
+    async fn next_frame(
+        &mut self,
+        ledger: &Ledger,
+        motions: &Motions,
+        failed: &mut mpsc::Receiver<Event>,
+    ) -> Option<String> {
         loop {
             let heard = match self.held.pop_front() {
                 Some(heard) => heard,
-                None => self.listen(ledger).await?,
+                None => match self.listen(ledger, failed).await? {
+                    Ok(heard) => heard,
+                    Err(receipt) => return Some(self.event(false, &frame(&receipt)).1),
+                },
             };
+            if heard.is_stop() {
+                motions.cancel();
+            }
             self.remember(&heard);
             let outbox = &self.conversation.outbox;
             let has_room = ledger.lock().len() < UNANSWERED;
@@ -180,9 +195,7 @@ impl<'a> Relay<'a> {
             }
             // A peer that waits for the answer to Stop may hang up as soon as it has one.
             let tracked = has_room && (heard.is_turn() || heard.is_stop() && heard.id.is_some());
-            self.sent += 1;
-            let id = format!("{}{:023x}", if tracked { TRACKED } else { '0' }, self.sent);
-            let frame = format!(r#"{{"type":"session.event","id":"{id}","event":{}}}"#, heard.json);
+            let (id, frame) = self.event(tracked, &heard.json);
             if tracked {
                 ledger.lock().push_back(Unanswered {
                     id,
@@ -190,20 +203,35 @@ impl<'a> Relay<'a> {
                     since: Instant::now(),
                 });
             } else {
-                outbox.reply(heard.id, []).await;
+                self.conversation.outbox.reply(heard.id, []).await;
             }
             return Some(frame);
         }
     }
 
-    /// The next event. Meanwhile, fails the turns whose answers are overdue.
-    async fn listen(&mut self, ledger: &Ledger) -> Option<Box<Heard>> {
+    /// A new id, and the frame that carries the event `json` under it.
+    fn event(&mut self, tracked: bool, json: &str) -> (String, String) {
+        self.sent += 1;
+        let id = format!("{}{:023x}", if tracked { TRACKED } else { '0' }, self.sent);
+        let frame = format!(r#"{{"type":"session.event","id":"{id}","event":{json}}}"#);
+        (id, frame)
+    }
+
+    /// The next event, or else the receipt of a motion that `failed`. Meanwhile, fails the turns
+    /// whose answers are overdue.
+    async fn listen(
+        &mut self,
+        ledger: &Ledger,
+        failed: &mut mpsc::Receiver<Event>,
+    ) -> Option<Result<Box<Heard>, Box<Event>>> {
         let deadline = self.remote.reply_deadline;
         loop {
             let waited = ledger.lock().front().map(|oldest| oldest.since.elapsed());
             let left = waited.map_or(Duration::MAX, |waited| deadline.saturating_sub(waited));
-            if let Ok(heard) = tokio::time::timeout(left, self.conversation.next()).await {
-                return heard;
+            tokio::select! {
+                heard = self.conversation.next() => return heard.map(Ok),
+                Some(receipt) = failed.recv() => return Some(Err(receipt.into())),
+                () = tokio::time::sleep(left) => {}
             }
             let overdue = ledger.lock().pop_front_if(|turn| turn.since.elapsed() >= deadline);
             if let Some(turn) = overdue {
@@ -220,6 +248,7 @@ impl<'a> Relay<'a> {
 struct Answers<'a> {
     outbox: &'a Outbox,
     ledger: &'a Ledger,
+    motions: &'a Motions,
 }
 
 impl Listener for Answers<'_> {
@@ -253,7 +282,7 @@ impl Listener for Answers<'_> {
 
 impl Answers<'_> {
     async fn pass_on(&self, mut actions: Vec<Box<RawValue>>, answers: Option<String>) {
-        actions.retain(|action| action.get().starts_with('{'));
+        actions.retain(|action| action.get().starts_with('{') && self.motions.passes(action));
         let Some(id) = answers.filter(|id| id.starts_with(TRACKED)) else {
             return self.outbox.relay(None, actions).await;
         };

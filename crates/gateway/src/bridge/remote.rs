@@ -1,23 +1,26 @@
 //! The end that dials: an Entity elsewhere, as a binding.
 
-use std::{error::Error as StdError, io, iter, sync::Arc, time::Duration};
+use std::{error::Error as StdError, io, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use axum::{
     body::Body,
-    http::{HeaderMap, HeaderValue, Method, StatusCode, header},
+    http::{HeaderValue, Method, StatusCode, header},
     response::{IntoResponse, Response},
 };
+use bytes::Bytes;
 use futures::{SinkExt, StreamExt};
 use ngram_protocol::{
     Action,
+    blender::Artifact,
+    value::ProjectId,
     wire::{
         AgentError,
         bridge::{FromEntity, ToEntity},
     },
 };
 use ngram_session::{Binding, Conversation, Peer, Router, Switchboard, Turn, TurnError};
-use reqwest::{Certificate, Client, Upgraded, redirect::Policy};
+use reqwest::{Certificate, Client, Upgraded};
 use tokio_tungstenite::tungstenite::{
     Message,
     handshake::{client::generate_key, derive_accept_key},
@@ -27,7 +30,7 @@ use url::Url;
 
 use super::{FRAME_BYTES, relay::Relay};
 use crate::{
-    Error, cryptography,
+    Error, MotionProvider, client,
     refusal::Refusal,
     socket::{KEEPALIVE, Socket, frame},
 };
@@ -48,7 +51,9 @@ pub struct Remote {
     url: Arc<Url>,
     token: HeaderValue,
     client: Client,
+    slug: Option<String>,
     keepalive: Duration,
+    pub(super) motion: Option<Arc<dyn MotionProvider>>,
     pub(super) first_retry: Duration,
     pub(super) reply_deadline: Duration,
 }
@@ -56,15 +61,13 @@ pub struct Remote {
 impl Remote {
     /// `url` is `ws`, `wss`, `http` or `https`. Nothing is dialled until a conversation begins.
     pub fn new(url: &str, token: &str) -> Result<Self, Error> {
-        let mut token = HeaderValue::try_from(format!("Bearer {token}"))
-            .map_err(|_| Error::Remote("the token does not fit in a header".into()))?;
-        token.set_sensitive(true);
-        let url = base(url).map_err(Error::Remote)?;
-        // Without TLS the system's certificates are not needed, and a container may have none.
-        let trusted = (url.scheme() == "http").then(Vec::new);
+        let token = client::bearer(token).map_err(Error::Remote)?;
+        let url = client::base(url).map_err(Error::Remote)?;
         Ok(Self {
+            client: client::build(&url, Some(&token), None, Some(READ)).map_err(Error::Remote)?,
             url: url.into(),
-            client: client(&token, trusted)?,
+            slug: None,
+            motion: None,
             token,
             keepalive: KEEPALIVE,
             first_retry: Duration::from_secs(1),
@@ -78,7 +81,33 @@ impl Remote {
             .ok()
             .filter(|certificates| !certificates.is_empty())
             .ok_or_else(|| Error::Remote("the text to trust is not a PEM certificate".into()))?;
-        Ok(Self { client: client(&self.token, Some(trusted))?, ..self })
+        let client = client::build(&self.url, Some(&self.token), Some(trusted), Some(READ));
+        Ok(Self { client: client.map_err(Error::Remote)?, ..self })
+    }
+
+    /// The slug that the Entity is told, and so names its Blender projects by. By default, that of
+    /// the conversation's shell. Another keeps them apart from projects of this machine.
+    #[must_use]
+    pub fn slug(self, slug: &str) -> Self {
+        Self { slug: Some(slug.into()), ..self }
+    }
+
+    /// Who makes the motions that the Entity asks its surfaces for. Without one they fail at once.
+    #[must_use]
+    pub fn motion(self, provider: Arc<dyn MotionProvider>) -> Self {
+        Self { motion: Some(provider), ..self }
+    }
+
+    /// A file of one of the Entity's Blender projects, or in words why not.
+    pub async fn file(
+        &self,
+        project: &ProjectId,
+        file: &Artifact,
+        limit: usize,
+    ) -> Result<Bytes, String> {
+        let response = self.fetch(&Method::GET, &format!("blender/{project}/{file}")).await;
+        let body = response.map_err(|refusal| refusal.message)?.into_body();
+        axum::body::to_bytes(body, limit).await.map_err(|error| client::cause(&error))
     }
 
     /// As [`Gateway::keepalive`](crate::Gateway::keepalive).
@@ -102,7 +131,7 @@ impl Remote {
     /// Opens a socket and begins `peer`'s session on it, or says in words why not.
     pub(super) async fn dial(&self, peer: Peer) -> Result<Socket<Upgraded>, String> {
         match tokio::time::timeout(DIAL, self.start_session(peer)).await {
-            Ok(socket) => socket.map_err(|error| root_cause(&*error)),
+            Ok(socket) => socket.map_err(|error| client::cause(&*error)),
             Err(_) => Err(format!("no answer within {} s", DIAL.as_secs())),
         }
     }
@@ -132,7 +161,7 @@ impl Remote {
         let start = frame(&ToEntity::SessionStart {
             session_id: peer.id,
             shell_name: Some(peer.shell_name),
-            shell_slug: Some(peer.shell),
+            shell_slug: self.slug.clone().or(Some(peer.shell)),
             system_prompt: Some(String::new()),
             ar_cognition_context_markdown: peer.briefing.as_deref().map(Into::into),
             surface_ready: peer.ready,
@@ -154,7 +183,7 @@ impl Remote {
         let url = format!("{}/{path}", self.url.as_str().trim_end_matches('/'));
         let request = self.client.request(method.clone(), url);
         let response = request.send().await.map_err(|error| {
-            let why = format!("The Entity cannot be reached: {}.", root_cause(&error));
+            let why = format!("The Entity cannot be reached: {}.", client::cause(&error));
             Refusal::new(StatusCode::BAD_GATEWAY, why)
         })?;
         let status = response.status();
@@ -205,37 +234,6 @@ impl Binding for Remote {
     }
 }
 
-fn base(url: &str) -> Result<Url, String> {
-    let mut url = Url::parse(url).map_err(|error| format!("its address is not a URL: {error}"))?;
-    let scheme = match url.scheme() {
-        "ws" | "http" => "http",
-        "wss" | "https" => "https",
-        _ => return Err("its address must start with ws://, wss://, http:// or https://".into()),
-    };
-    if url.query().or(url.fragment()).or(url.password()).is_some() || !url.username().is_empty() {
-        return Err("its address has a query or credentials; give the token on its own".into());
-    }
-    url.set_scheme(scheme).expect("all four are special schemes, which can replace each other");
-    Ok(url)
-}
-
-/// The token goes to the address that was given and nowhere else: no redirects and no proxy.
-fn client(token: &HeaderValue, trusted: Option<Vec<Certificate>>) -> Result<Client, Error> {
-    // This fails only if the program has chosen a provider, which is then used.
-    let _ = cryptography().install_default();
-    let mut builder = Client::builder()
-        .default_headers(HeaderMap::from_iter([(header::AUTHORIZATION, token.clone())]))
-        .redirect(Policy::none())
-        .no_proxy()
-        .http1_only()
-        .connect_timeout(DIAL)
-        .read_timeout(READ);
-    if let Some(certificates) = trusted {
-        builder = builder.tls_certs_only(certificates);
-    }
-    builder.build().map_err(|error| Error::Remote(root_cause(&error)))
-}
-
 /// The `error` of a JSON refusal, if that is what `response` is.
 async fn complaint(response: reqwest::Response) -> Option<String> {
     #[derive(serde::Deserialize)]
@@ -243,12 +241,7 @@ async fn complaint(response: reqwest::Response) -> Option<String> {
         error: String,
     }
 
-    let body = axum::body::to_bytes(Body::from_stream(response.bytes_stream()), ERROR_BYTES);
-    let Complaint { error } = serde_json::from_slice(&body.await.ok()?).ok()?;
+    let body = client::read(response, ERROR_BYTES).await.ok()?;
+    let Complaint { error } = serde_json::from_slice(&body).ok()?;
     Some(error)
-}
-
-/// The outer errors say only that a request failed.
-fn root_cause(error: &(dyn StdError + 'static)) -> String {
-    iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
 }
