@@ -44,6 +44,8 @@ pub enum Command {
     Import(Import),
     /// Put a paused copy of a published Figment into the world.
     Place(Place),
+    /// Write a Figment's `.blend` file to the workspace.
+    Source(Target),
 }
 
 /// One entity.

@@ -7,7 +7,7 @@ use serde_with::skip_serializing_none;
 
 use crate::{
     program::{DataSource, Rate},
-    value::{AssetUrl, Coordinate, Id, NonBlank, Number, Point, Text},
+    value::{AssetUrl, Change, Coordinate, Id, NonBlank, Number, Point, Text},
 };
 
 /// The JavaScript of a behaviour.
@@ -43,10 +43,24 @@ pub struct Definition {
     pub actions: Option<IndexMap<Id, ActionLabel>>,
     /// {source, hz}
     #[schemars(extend("x-brief" = true))]
-    pub behavior: Option<Behavior>,
+    #[serde(default, skip_serializing_if = "Change::is_keep")]
+    pub behavior: Change<Behavior>,
     /// {url} of its .blend file
     #[schemars(extend("x-brief" = true))]
-    pub source: Option<SourceFile>,
+    #[serde(default, skip_serializing_if = "Change::is_keep")]
+    pub source: Change<SourceFile>,
+}
+
+impl Definition {
+    /// Its behaviour, if it has one.
+    pub fn behavior(&self) -> Option<&Behavior> {
+        if let Change::Set(behavior) = &self.behavior { Some(behavior) } else { None }
+    }
+
+    /// Its `.blend` file, if it has one.
+    pub fn source(&self) -> Option<&SourceFile> {
+        if let Change::Set(source) = &self.source { Some(source) } else { None }
+    }
 }
 
 /// A named pose on a Figment.

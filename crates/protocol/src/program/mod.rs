@@ -10,17 +10,43 @@ use serde_with::skip_serializing_none;
 
 pub use self::{
     fault::{Cause, Fault, Position},
-    step::{FeedState, FeedStatus, Json, Level, LogLine, Output, Start, Step},
+    step::{FeedState, FeedStatus, Json, Level, LogLine, Output, Signal, Start, Step},
 };
 use crate::{
+    blender::{Artifact, Route},
     limits,
     value::{Id, List, NonBlank, Number, Text},
+    wire::{Failure, FailureCode},
 };
 
 /// A JSON object whose meaning is up to the script that reads it.
 pub type Data = Map<String, Value>;
 /// Steps a second.
 pub type Rate = Number<1, 30>;
+
+/// The rate of a program that names none.
+pub const DEFAULT_RATE: Rate = Number::clamped(20.0);
+
+/// The source of a program that is kept, for type checkers, as a module's default function.
+pub fn body_of(module: &str) -> String {
+    let inside = module.lines().skip_while(|line| !line.starts_with("export default")).skip(1);
+    let lines =
+        inside.take_while(|line| *line != "}").map(|it| it.strip_prefix("  ").unwrap_or(it));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// Refuses data that is too deep, or has more than `limit` characters of JSON.
+pub fn check_size(data: &Data, limit: usize) -> Result<(), Failure> {
+    let chars = serde_json::to_string(data).map_or(usize::MAX, |json| json.chars().count());
+    let message = if is_too_deep(data) {
+        format!("It is nested more than {} levels deep. Flatten it.", limits::STATE_DEPTH)
+    } else if chars > limit {
+        format!("It has {chars} characters of JSON, and the limit is {limit}.")
+    } else {
+        return Ok(());
+    };
+    Err(Failure::new(FailureCode::LimitExceeded, message))
+}
 
 /// Whether `data` has more than [`limits::STATE_DEPTH`] levels, itself included.
 pub fn is_too_deep(data: &Data) -> bool {
@@ -109,6 +135,16 @@ pub struct DataSource {
     pub url: NonBlank<2048>,
     /// Seconds between reads.
     pub interval_seconds: Option<Number<5, 3600>>,
+}
+
+impl DataSource {
+    /// Gives the rule, if its address is not that of a feed.
+    pub fn check(&self) -> Result<(), &'static str> {
+        match Route::split(&self.url).and_then(|(_, file)| Artifact::at(file)) {
+            Some(Artifact::Feed(_)) => Ok(()),
+            _ => Err("A feed is /api/shells/<shell>/blender/<project>/feeds/<name>.json."),
+        }
+    }
 }
 
 /// A program in an exported world.

@@ -99,10 +99,24 @@ pub enum FeedState {
 pub struct Output {
     /// What it emitted, in order. Each is well formed; the world decides whether it is allowed.
     pub operations: Vec<Operation>,
+    /// What it signalled, in order.
+    pub signals: Vec<Signal>,
     /// `api.state` as it left it.
     pub state: Data,
     /// What it wrote to `console`.
     pub log: Vec<LogLine>,
+}
+
+/// News from a Figment's behaviour, for any program that has the Figment in its scope.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Signal {
+    /// The Figment.
+    pub id: Id,
+    /// What kind of news.
+    pub name: Id,
+    /// Its details.
+    #[serde(default)]
+    pub data: Data,
 }
 
 /// One call of a `console` method.

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::{NewEntity, NewJoint};
+use super::{JointType, NewEntity, NewJoint, ORIGIN, Operation};
 use crate::{
     blender::Preview,
     environment::Environment,
@@ -33,10 +33,10 @@ pub struct Import {
     #[schemars(extend("x-verbatim" = true))]
     pub world: Option<Document>,
     /// As export gave it.
-    #[schemars(extend("x-verbatim" = true))]
+    #[schemars(extend("x-verbatim" = true, "x-unlisted" = true))]
     pub programs: Option<List<SavedProgram, 0, { limits::PROGRAMS }>>,
     /// As export gave it.
-    #[schemars(extend("x-verbatim" = true))]
+    #[schemars(extend("x-verbatim" = true, "x-unlisted" = true))]
     pub blender: Option<List<SavedLink, 0, { limits::ASSETS }>>,
     /// Instead of those: a JSON file that holds them, as a long export leaves in the workspace.
     pub file: Option<AssetUrl>,
@@ -60,6 +60,21 @@ pub struct Document {
     pub joints: List<NewJoint, 0, { limits::JOINTS }>,
     /// Its surroundings, unless they are the default.
     pub environment: Option<Environment>,
+}
+
+impl Document {
+    /// The operations that create its entities, and then its joints.
+    pub fn operations(&self) -> Vec<Operation> {
+        // Its bodies may be in mid-swing, so a hinge that names no rest pose does not take theirs.
+        let link = |joint: &NewJoint| {
+            let aligned = Some(ORIGIN).filter(|_| joint.r#type != Some(JointType::Fixed));
+            let joint =
+                NewJoint { rest_rotation: joint.rest_rotation.or(aligned), ..joint.clone() };
+            Operation::CreateJoint { joint: joint.into() }
+        };
+        let create = |entity: &NewEntity| Operation::CreateEntity { entity: entity.clone().into() };
+        self.entities.iter().map(create).chain(self.joints.iter().map(link)).collect()
+    }
 }
 
 /// Ties an entity to the Blender project that it shows.

@@ -66,7 +66,8 @@ figment_tools! {
     }
 
     /// Keep and reuse Figments. publish stores a fixed version locally, export writes it to one
-    /// file, import reads such a file, and place adds a paused copy to the world.
+    /// file, import reads such a file, place adds a paused copy to the world, and source gives a
+    /// copy's .blend file.
     FigmentLibrary {
         /// List the published Figments.
         Library(Empty),
@@ -78,5 +79,7 @@ figment_tools! {
         Import(Import),
         /// Put a paused copy of a published Figment into the world.
         Place(Place),
+        /// Write a Figment's `.blend` file to the workspace, for `ar_blender create`.
+        Source(Target),
     }
 }
