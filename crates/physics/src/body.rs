@@ -41,6 +41,7 @@ pub struct BodyState {
 }
 
 /// A rigid body, and what it was made from.
+#[derive(Clone)]
 pub(crate) struct Entry {
     pub(crate) handle: RigidBodyHandle,
     pub(crate) body: Body,

@@ -69,6 +69,7 @@ pub struct Contact {
 type Pair = [ColliderHandle; 2];
 
 /// The two colliders of a pair. The floor, which has no body, gets no events.
+#[derive(Clone)]
 struct Ends([(Side, bool); 2]);
 
 impl Ends {
@@ -92,7 +93,7 @@ impl Ends {
 
 /// The engine announces a contact while there is still a gap. Such a pair is `near`, and is
 /// reported only once it touches: a near miss is no event, and a hit carries its impulse.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Touches {
     near: IndexMap<Pair, Ends>,
     /// Names are kept here because a collider may be gone by the time that its contact ends.

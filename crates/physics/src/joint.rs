@@ -21,7 +21,7 @@ use crate::{
 /// A motor that makes less than this share of its speed has stalled, and may sleep.
 const STALLED: f32 = 0.05;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Joints {
     handles: HashMap<Id, ImpulseJointHandle>,
     given: HashMap<ImpulseJointHandle, Joint>,

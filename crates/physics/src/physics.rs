@@ -49,6 +49,36 @@ pub struct Physics {
     pub(crate) changed: bool,
 }
 
+/// The copy goes on exactly as this would.
+impl Clone for Physics {
+    fn clone(&self) -> Self {
+        let Self { engine, settings, bodies, joints, names, touches, launched, gliding, changed } =
+            self;
+        Self {
+            // The pipelines hold only scratch space.
+            engine: PhysicsWorld {
+                gravity: engine.gravity,
+                integration_parameters: engine.integration_parameters,
+                islands: engine.islands.clone(),
+                broad_phase: engine.broad_phase.clone(),
+                narrow_phase: engine.narrow_phase.clone(),
+                bodies: engine.bodies.clone(),
+                colliders: engine.colliders.clone(),
+                impulse_joints: engine.impulse_joints.clone(),
+                ..PhysicsWorld::default()
+            },
+            settings: *settings,
+            bodies: bodies.clone(),
+            joints: joints.clone(),
+            names: names.clone(),
+            touches: touches.clone(),
+            launched: launched.clone(),
+            gliding: gliding.clone(),
+            changed: *changed,
+        }
+    }
+}
+
 impl Physics {
     /// A simulation with no bodies.
     pub fn new(settings: Settings) -> Self {

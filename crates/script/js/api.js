@@ -7,7 +7,9 @@
  * @property {(operations: unknown[]) => void} emit Copies operations out, or throws.
  * @property {(text: string) => void} warn Writes to the program's log.
  *
- * @typedef {{time: number, dt: number, params: object, events: object[], dataStatus: object}} Frame
+ * @typedef {Record<string, string>} Names
+ * @typedef {{__figment?: {root: string, parts: Names, joints: Names}}} Params
+ * @typedef {{time: number, dt: number, params: Params, events: object[], dataStatus: object}} Frame
  * @typedef {{tick?: () => unknown, event?: (event: object) => unknown}} Handlers
  */
 
@@ -22,8 +24,12 @@ const { parse, stringify } = JSON;
 export default function createDriver(host, clock, state, frame) {
   /** @type {Handlers} */
   let handlers = {};
-  /** @type {Map<string, unknown>} Parsed when first asked for, since most never are. */
+  /** @type {Map<string, any>} Parsed when first asked for, since most never are. */
   const snapshots = new Map();
+  /** @type {Map<string, unknown>} The properties that this step has set. */
+  const written = new Map();
+  /** The Figment that a behaviour belongs to. A world program has none. */
+  const figment = frame.params.__figment;
   /** @type {unknown} */
   let data;
   /** @type {unknown} A broken rule fails the step even if the program catches the error. */
@@ -35,9 +41,43 @@ export default function createDriver(host, clock, state, frame) {
     throw error;
   };
 
-  /** @param {string} name */
-  const needsFigment = (name) => () =>
-    fail(new TypeError(`api.${name} is for Figment behaviours; a world program uses api.emit`));
+  /** @param {unknown} id */
+  const get = (id) => {
+    if (typeof id !== "string") return null;
+    if (!snapshots.has(id)) snapshots.set(id, parse(host.snapshot(id) ?? "null"));
+    return snapshots.get(id);
+  };
+
+  /** @param {unknown} operations */
+  const emit = (operations) => {
+    if (!Array.isArray(operations)) {
+      throw new TypeError('api.emit takes an array, as in api.emit([{op: "entity.patch", …}])');
+    }
+    try {
+      host.emit(operations);
+    } catch (error) {
+      fail(error);
+    }
+  };
+
+  /** @param {string} [name] */
+  const partId = (name = "self") => (name === "self" ? figment?.root : own(figment?.parts, name));
+
+  /**
+   * Emits an operation on one of the Figment's parts or joints.
+   * @type {(method: string, kind: "parts" | "joints", name: string, operation: object) => void}
+   */
+  const write = (method, kind, name, operation) => {
+    if (!figment) {
+      fail(new TypeError(`api.${method} is for Figment behaviours; a world program uses api.emit`));
+    }
+    const id = kind === "parts" ? partId(name) : own(figment.joints, name);
+    if (!id) {
+      const known = stringify(Object.keys(figment[kind]));
+      fail(new RangeError(`api.${method}: ${stringify(name)} is not among its ${kind}, ${known}`));
+    }
+    emit([{ id, ...operation }]);
+  };
 
   const api = Object.freeze({
     get time() {
@@ -62,34 +102,33 @@ export default function createDriver(host, clock, state, frame) {
     get dataStatus() {
       return frame.dataStatus;
     },
-    /** @param {unknown} id */
-    get(id) {
-      if (typeof id !== "string") return null;
-      if (!snapshots.has(id)) snapshots.set(id, parse(host.snapshot(id) ?? "null"));
-      return snapshots.get(id);
-    },
-    /** @param {unknown} operations */
-    emit(operations) {
-      if (!Array.isArray(operations)) {
-        throw new TypeError('api.emit takes an array, as in api.emit([{op: "entity.patch", …}])');
-      }
-      try {
-        host.emit(operations);
-      } catch (error) {
-        fail(error);
-      }
-    },
+    get,
+    emit,
 
-    // A world program belongs to no Figment, so it finds no parts and can write to none.
-    self: null,
-    part: () => null,
-    anchor: () => null,
-    property: () => undefined,
-    setProperty: needsFigment("setProperty"),
-    patch: needsFigment("patch"),
-    impulse: needsFigment("impulse"),
-    motor: needsFigment("motor"),
-    signal: needsFigment("signal"),
+    get self() {
+      return get(partId());
+    },
+    /** @param {string} [name] */
+    part: (name) => get(partId(name)),
+    /** @param {string} name */
+    anchor: (name) => own(get(partId())?.anchors, name) ?? null,
+    /** @param {string} name */
+    property: (name) => written.get(name) ?? own(get(partId())?.figment.properties, name)?.value,
+    /** @type {(name: string, value: unknown) => void} */
+    setProperty(name, value) {
+      write("setProperty", "parts", "self", { op: "figment.property", name, value });
+      written.set(name, value);
+    },
+    /** @type {(part: string, patch: object) => void} */
+    patch: (part, patch) => write("patch", "parts", part, { op: "entity.patch", patch }),
+    /** @type {(part: string, impulse: number[], torque?: number[]) => void} */
+    impulse: (part, impulse, torque) =>
+      write("impulse", "parts", part, { op: "body.impulse", impulse, torque }),
+    /** @type {(joint: string, velocity: number, strength?: number) => void} */
+    motor: (joint, velocity, strength) =>
+      write("motor", "joints", joint, { op: "joint.motor", velocity, strength }),
+    /** @type {(name: string, data?: object) => void} */
+    signal: (name, data) => write("signal", "parts", "self", { op: "figment.signal", name, data }),
   });
 
   return {
@@ -105,6 +144,7 @@ export default function createDriver(host, clock, state, frame) {
       frame = next;
       data = undefined;
       snapshots.clear();
+      written.clear();
       clock.advance(frame.time);
       for (const event of frame.events) await handlers.event?.(event);
       await handlers.tick?.();
@@ -116,6 +156,9 @@ export default function createDriver(host, clock, state, frame) {
     },
   };
 }
+
+/** @type {(map: Record<string, any> | undefined, name: string) => any} */
+const own = (map, name) => (map && Object.hasOwn(map, name) ? map[name] : undefined);
 
 /**
  * @param {{}} result

@@ -9,7 +9,7 @@ use std::io::{self, BufRead, Read, Write};
 
 use ngram_protocol::{
     limits,
-    program::{Cause, Fault, LogLine, Output, Start, is_too_deep},
+    program::{Cause, Fault, LogLine, Output, Signal, Start, is_too_deep},
     world::{EntityPatch, Impulse, MotorStrength, MotorVelocity},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -94,14 +94,20 @@ pub(crate) fn read_reply(pipe: &mut impl BufRead) -> io::Result<Result<Output, F
         );
         return Ok(Err(Fault { log, ..Fault::new(Cause::Output, message) }));
     }
-    let mut operations = Vec::new();
+    let (mut operations, mut signals) = (Vec::new(), Vec::new());
     while let text @ [_, ..] = read_line(&mut pipe, &mut line)? {
-        match serde_json::from_slice(text) {
-            Ok(operation) => operations.push(operation),
-            Err(error) => return refuse(&name_operation(operations.len(), text), error, log),
+        let parsed = serde_json::from_slice(text).map(|it| operations.push(it)).or_else(|error| {
+            let emitted: Value = serde_json::from_slice(text)?;
+            if emitted["op"] != "figment.signal" {
+                return Err(error);
+            }
+            Signal::deserialize(emitted).map(|signal| signals.push(signal))
+        });
+        if let Err(error) = parsed {
+            return refuse(&name_operation(operations.len(), text), error, log);
         }
     }
-    Ok(Ok(Output { operations, state, log }))
+    Ok(Ok(Output { operations, signals, state, log }))
 }
 
 fn name_operation(index: usize, text: &[u8]) -> String {

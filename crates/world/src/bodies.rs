@@ -22,7 +22,7 @@ pub(crate) enum Placing {
     Carry(u32),
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Bodies {
     pub(crate) physics: Physics,
     /// The poses that are newer than their records. A tick writes only here.
@@ -81,6 +81,7 @@ impl World {
         let row = Some(Row { serial: old.serial, value: entity.into() });
         record(&mut self.backlog.entities, id, self.graph.put_entity(id, row.clone()), row);
         self.stamps.set_moved(id, self.revision + 1);
+        self.index.stir(id);
     }
 
     pub(crate) fn follow_bodies(&mut self, changes: &Changes, placing: Placing, now: Millis) {

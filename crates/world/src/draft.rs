@@ -8,7 +8,7 @@ use ngram_protocol::{
     program::SavedProgram,
     value::Id,
     wire::{Failure, Millis},
-    world::{Entity, Joint, Operation, PROTOCOL, SavedLink},
+    world::{Entity, Findings, Joint, Operation, PROTOCOL, SavedLink},
 };
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +47,9 @@ pub struct EditReceipt {
     /// What the caller might wrongly expect of it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// What seems wrong with what it changed, if that was looked into.
+    #[serde(flatten)]
+    pub findings: Option<Findings>,
 }
 
 /// An edit that obeys every rule. [`commit`](Self::commit) it, or drop it to leave the world as it
@@ -54,13 +57,13 @@ pub struct EditReceipt {
 #[derive(Debug)]
 #[must_use = "dropping a draft takes its edit back"]
 pub struct Draft<'w> {
-    world: &'w mut World,
+    pub(crate) world: &'w mut World,
     pub(crate) actor: Actor,
-    own: Changes,
+    pub(crate) own: Changes,
     header: Option<Header>,
     revision: u64,
-    receipt: EditReceipt,
-    request: Option<Request>,
+    pub(crate) receipt: EditReceipt,
+    pub(crate) request: Option<Request>,
     pub(crate) entry: Entry,
     /// Whether it puts another state in the world's place, rather than changing this one.
     restores: bool,
@@ -70,6 +73,8 @@ pub struct Draft<'w> {
     pub(crate) overrides_holds: bool,
     /// Impulses and torques, given last.
     pub(crate) pushes: Vec<(Id, Vec3, Vec3)>,
+    /// Events to precede the edit's own.
+    pub(crate) prelude: Vec<(Id, EventKind)>,
     /// An event to follow the edit's own.
     pub(crate) sequel: Option<(Id, EventKind)>,
 }
@@ -92,6 +97,7 @@ impl<'w> Draft<'w> {
             changed: Vec::new(),
             changed_count: None,
             note: None,
+            findings: None,
         };
         Self {
             world,
@@ -106,6 +112,7 @@ impl<'w> Draft<'w> {
             taken: None,
             overrides_holds: false,
             pushes: Vec::new(),
+            prelude: Vec::new(),
             sequel: None,
         }
     }
@@ -132,7 +139,9 @@ impl<'w> Draft<'w> {
 
     /// Carries out the operations, as the next revision and a step of history.
     pub(crate) fn run(mut self, operations: &[Operation]) -> Result<Self, Failure> {
-        let changed = batch::run(&mut self, operations).map_err(still_at(self.world.revision))?;
+        let still = still_at(self.world.revision);
+        let changed = batch::run(&mut self, operations).map_err(still)?;
+        self.match_figments(operations).map_err(still)?;
         self.entry = Entry::Open;
         Ok(self.revise_listing(changed))
     }
@@ -211,6 +220,7 @@ impl<'w> Draft<'w> {
     ) -> Result<EditReceipt, E> {
         let edit = self.edit();
         store(&edit)?;
+        self.announce_prelude(now);
         let Edit { base_revision, revision, header, history, request, forgets, .. } = edit;
         let (world, actor) = (&mut *self.world, &self.actor);
         (world.revision, world.backlog) = (revision, Changes::default());
@@ -223,7 +233,7 @@ impl<'w> Draft<'w> {
             }
         }
         if revision != base_revision {
-            let edited = EventKind::Edited(self.receipt.clone());
+            let edited = EventKind::Edited(EditReceipt { findings: None, ..self.receipt.clone() });
             world.announce(
                 now,
                 actor.clone(),
@@ -239,7 +249,14 @@ impl<'w> Draft<'w> {
     /// kinematic or held body takes `ticks` to get where it was put.
     pub(crate) fn commit_later(mut self, ticks: u32, now: Millis) {
         self.world.backlog.extend(&self.own);
+        self.announce_prelude(now);
         self.take_effect(Placing::Carry(ticks), self.revision + 1, now);
+    }
+
+    fn announce_prelude(&mut self, now: Millis) {
+        for (target, event) in mem::take(&mut self.prelude) {
+            self.world.announce(now, self.actor.clone(), Some(target), event);
+        }
     }
 
     fn take_effect(&mut self, placing: Placing, stamp: u64, now: Millis) {

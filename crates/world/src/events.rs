@@ -1,6 +1,8 @@
 //! The things that happen in a world.
 
 use ngram_protocol::{
+    figment::PropertyValue,
+    program::Data,
     value::{Coordinate, Id},
     wire::Millis,
     world::Transform,
@@ -103,6 +105,13 @@ event_kinds! {
     "select" => Select,
     /// A hand took hold of it. The data is its [`Live`](crate::Live) state.
     "grab" => Grab(Value),
+    /// It took a Figment by a grip.
+    "grip" => Grip {
+        /// Which.
+        grip: Id,
+        /// That grip's anchor.
+        anchor: Id,
+    },
     /// The last hand let go.
     "release" => Release {
         /// Where it was.
@@ -114,6 +123,34 @@ event_kinds! {
     "control" => Control {
         /// What it reports.
         value: Coordinate,
+    },
+    /// A Figment's property was written, changed or not.
+    "property" => Property {
+        /// Which.
+        name: Id,
+        /// Its value now.
+        value: PropertyValue,
+    },
+    /// A Figment was told to act.
+    "action" => Action {
+        /// How.
+        action: Id,
+        /// The details.
+        data: Data,
+    },
+    /// A Figment's behaviour has news.
+    "signal" => Signal {
+        /// What kind.
+        name: Id,
+        /// The details.
+        data: Data,
+    },
+    /// A Figment's package was written to the workspace.
+    "figment.exported" => FigmentExported {
+        /// Its `/workspace/<path>` address.
+        file: String,
+        /// What to call a download of it.
+        filename: String,
     },
     /// Two solid colliders met.
     "collision" => Collision {

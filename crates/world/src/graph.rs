@@ -66,6 +66,10 @@ pub(crate) struct Graph {
     joints: Table<Joint>,
     children: Index,
     attached: Index,
+    figments: BTreeSet<Id>,
+    /// The Figments that name each entity as a part, and each joint.
+    named_parts: Index,
+    named_joints: Index,
     used: [usize; QUOTAS.len()],
     /// For each mesh or line, what its vertices come to once somebody has asked.
     meshes: HashMap<Id, OnceLock<Option<Arc<Mesh>>>>,
@@ -107,6 +111,22 @@ impl Graph {
         self.attached.get(id).filter_map(|joint| self.joints.get(joint))
     }
 
+    pub(crate) fn figments(&self) -> impl Iterator<Item = &Id> {
+        self.figments.iter()
+    }
+
+    /// The Figments that an entity belongs to, with repeats. Between edits there is one at most.
+    pub(crate) fn owners<'a>(&'a self, id: &Id) -> impl Iterator<Item = &'a Id> + use<'a> {
+        let entity = self.entities.get(id).filter(|_| !self.figments.is_empty());
+        let above = entity.into_iter().flat_map(|entity| self.ancestors(entity));
+        let owners = |id: &Id| self.figments.get(id).into_iter().chain(self.named_parts.get(id));
+        owners(id).chain(above.flat_map(move |ancestor| owners(&ancestor.id)))
+    }
+
+    pub(crate) fn joint_owners(&self, joint: &str) -> impl Iterator<Item = &Id> + use<'_> {
+        self.named_joints.get(joint)
+    }
+
     /// Each quota, and how much of it is used.
     pub(crate) fn usage(&self) -> impl Iterator<Item = (&'static Quota, usize)> {
         iter::zip(&QUOTAS, self.used)
@@ -126,6 +146,16 @@ impl Graph {
         if let Some(new) = &row {
             new.parent.iter().for_each(|parent| self.children.insert(parent, id));
             iter::zip(&mut self.used, &QUOTAS).for_each(|(used, it)| *used += (it.cost)(new));
+        }
+        if let Some(old) = before.as_ref().and_then(|old| old.figment.as_ref()) {
+            self.figments.remove(id);
+            old.parts.iter().flatten().for_each(|(_, part)| self.named_parts.remove(part, id));
+            old.joints.iter().flatten().for_each(|(_, it)| self.named_joints.remove(it, id));
+        }
+        if let Some(new) = row.as_ref().and_then(|new| new.figment.as_ref()) {
+            self.figments.insert(id.clone());
+            new.parts.iter().flatten().for_each(|(_, part)| self.named_parts.insert(part, id));
+            new.joints.iter().flatten().for_each(|(_, it)| self.named_joints.insert(it, id));
         }
         match row.filter(|new| new.geometry.vertices.is_some()) {
             Some(new) if before.as_ref().is_some_and(|old| new.shares_arrays_with(old)) => None,

@@ -12,6 +12,7 @@ use ngram_protocol::{
 use crate::{
     Actor, Direction, Draft, EventKind, Row, StepKey, World,
     bodies::tidy,
+    figments::{Seat, is_tracked},
     history::Entry,
     limits,
     live::rounded,
@@ -42,6 +43,7 @@ struct Hold {
     step: Option<StepKey>,
     /// One or two.
     hands: Vec<Hand>,
+    is_figment: bool,
     /// The entity when a hand last came or went.
     world_from_entity: DMat4,
     scale: DVec3,
@@ -50,36 +52,46 @@ struct Hold {
 #[derive(Debug)]
 struct Hand {
     id: Id,
-    /// Where it was when a hand last came or went.
+    /// The grip that it took.
+    seat: Option<Seat>,
+    /// Where it was when a hand last came or went, or else where the grip was that snaps to it.
     start: Pose,
     now: Pose,
 }
 
+impl Hand {
+    fn turn(&self) -> DQuat {
+        (self.now.rotation * self.start.rotation.inverse()).as_dquat().normalize()
+    }
+}
+
 impl Hold {
+    /// Whether two hands change its size. A Figment keeps it, unless a grip in use says otherwise.
+    fn resizes(&self) -> bool {
+        let mut seats = self.hands.iter().filter_map(|hand| hand.seat.as_ref());
+        self.hands.len() > 1 && (!self.is_figment || seats.any(Seat::resizes))
+    }
+
     /// Where the hands have taken the entity: its position and rotation in the world, and its scale.
     fn target(&self) -> (DVec3, DQuat, DVec3) {
         let (from, to, turn, stretch) = match &self.hands[..] {
             [a, b] => {
                 let was = (b.start.position - a.start.position).as_dvec3();
                 let is = (b.now.position - a.now.position).as_dvec3();
-                let (turn, stretch) = match was.try_normalize().zip(is.try_normalize()) {
-                    Some((old, new)) => {
-                        (DQuat::from_rotation_arc(old, new), is.length() / was.length())
-                    }
-                    None => (DQuat::IDENTITY, 1.0),
-                };
-                let least = (SCALES[0] / self.scale.min_element()).min(1.0);
-                let most = (SCALES[1] / self.scale.max_element()).max(1.0);
-                let (from, to) = (
-                    a.start.position.midpoint(b.start.position),
-                    a.now.position.midpoint(b.now.position),
-                );
-                (from, to, turn, stretch.clamp(least, most))
+                if a.seat.is_some() && !self.resizes() {
+                    (a.start.position, a.now.position, arc(a.turn() * was, is) * a.turn(), 1.0)
+                } else {
+                    let stretch = Some(is.length() / was.length());
+                    let stretch =
+                        stretch.filter(|it| it.is_normal() && self.resizes()).unwrap_or(1.0);
+                    let least = (SCALES[0] / self.scale.min_element()).min(1.0);
+                    let most = (SCALES[1] / self.scale.max_element()).max(1.0);
+                    let from = a.start.position.midpoint(b.start.position);
+                    let to = a.now.position.midpoint(b.now.position);
+                    (from, to, arc(was, is), stretch.clamp(least, most))
+                }
             }
-            [Hand { start, now, .. }, ..] => {
-                let turn = (now.rotation * start.rotation.inverse()).as_dquat().normalize();
-                (start.position, now.position, turn, 1.0)
-            }
+            [hand, ..] => (hand.start.position, hand.now.position, hand.turn(), 1.0),
             [] => (Vec3::ZERO, Vec3::ZERO, DQuat::IDENTITY, 1.0),
         };
         let (_, rotation, position) = self.world_from_entity.to_scale_rotation_translation();
@@ -108,6 +120,9 @@ impl World {
 
     /// Has `hand`, at `pose`, take hold of `hit` or else of its nearest grabbable ancestor, which it
     /// returns. Undo comes back to this moment, which `store` is given to keep.
+    ///
+    /// A Figment is taken by the nearest grip that covers the hand and fits it. If the hand's id
+    /// starts with `xr:`, that grip snaps to it.
     pub fn grab(
         &mut self,
         hand: &Id,
@@ -117,10 +132,11 @@ impl World {
         store: impl FnOnce(&crate::Edit) -> Result<(), Failure>,
     ) -> Result<Id, Failure> {
         self.check_hand(hand, pose)?;
-        let hit = self.entity(hit)?;
-        let nearest = [hit].into_iter().chain(self.graph.ancestors(hit)).find(|it| it.grabbable);
-        let Some(id) = nearest.map(|entity| entity.id.clone()) else {
-            return invalid("id", format!("\"{}\" is not grabbable.", hit.id));
+        self.entity(hit)?;
+        let seat = self.seat(hand, hit, pose.position, |_| true);
+        let Some(id) = seat.as_ref().map(|it| it.holds.clone()).or_else(|| self.handle_of(hit))
+        else {
+            return invalid("id", format!("\"{hit}\" is not grabbable."));
         };
         self.check_free(&id)?;
         if self.holds.by_entity.len() >= limits::HOLDS {
@@ -136,7 +152,8 @@ impl World {
         let hold = Hold {
             taken,
             step: self.latest_step(),
-            hands: vec![Hand { id: hand.clone(), start: pose, now: pose }],
+            hands: vec![Hand { id: hand.clone(), seat: seat.clone(), start: pose, now: pose }],
+            is_figment: self.is_of_figment(&id),
             world_from_entity: DMat4::IDENTITY,
             scale: DVec3::ONE,
         };
@@ -149,19 +166,45 @@ impl World {
         let live = self.graph.entities().get(&id).map(|row| self.live(&row.value));
         let event = EventKind::Grab(serde_json::json!(live));
         self.announce(now, actor, Some(id.clone()), event);
+        self.take_seat(hand, seat, pose, now)?;
         Ok(id)
     }
 
     /// Adds `hand` to what `first` holds. Two hands turn and scale it about the point between them.
-    pub fn grab_too(&mut self, hand: &Id, first: &Id, pose: Pose) -> Result<Id, Failure> {
+    /// A Figment's grips may instead have the second hand aim it.
+    pub fn grab_too(
+        &mut self,
+        hand: &Id,
+        first: &Id,
+        pose: Pose,
+        now: Millis,
+    ) -> Result<Id, Failure> {
         self.check_hand(hand, pose)?;
         let (id, hold) = self.hold_of(first)?;
-        if hold.hands.len() > 1 {
+        let [Hand { seat: taken, .. }] = &hold.hands[..] else {
             return Err(Failure::new(FailureCode::Conflict, format!("Two hands hold \"{id}\".")));
-        }
-        hold.hands.push(Hand { id: hand.clone(), start: pose, now: pose });
+        };
+        let taken = taken.as_ref().map(|seat| seat.name.clone());
+        let is_free = |seat: &Seat| seat.holds == id && Some(&seat.name) != taken.as_ref();
+        let seat = self.seat(hand, &id, pose.position, is_free);
+        let second = Hand { id: hand.clone(), seat: seat.clone(), start: pose, now: pose };
+        self.hold_of(first)?.1.hands.push(second);
         self.regrip(&id);
+        self.take_seat(hand, seat, pose, now)?;
         Ok(id)
+    }
+
+    /// Tells of the grip that a hand has taken, and has it snap.
+    fn take_seat(
+        &mut self,
+        hand: &Id,
+        seat: Option<Seat>,
+        pose: Pose,
+        now: Millis,
+    ) -> Result<(), Failure> {
+        let Some(seat) = seat else { return Ok(()) };
+        self.announce(now, Actor::Hand(hand.clone()), Some(seat.root.clone()), seat.event());
+        self.move_hand(hand, pose, now)
     }
 
     /// Moves a hand, and with it what it holds. That is no edit until it lets go.
@@ -255,8 +298,14 @@ impl World {
     fn regrip(&mut self, id: &Id) {
         let Some(row) = self.graph.entities().get(id) else { return };
         let world_from_entity = self.figure(&row.value).world_from_entity;
-        let Some(hold) = self.holds.by_entity.get_mut(id) else { return };
-        hold.hands.iter_mut().for_each(|hand| hand.start = hand.now);
+        let Some(hold) = self.holds.by_entity.get(id) else { return };
+        let start = |hand: &Hand| {
+            let seat = hand.seat.as_ref().filter(|_| is_tracked(&hand.id) && !hold.resizes());
+            seat.and_then(|seat| self.seat_pose(seat)).unwrap_or(hand.now)
+        };
+        let starts: Vec<_> = hold.hands.iter().map(start).collect();
+        let hold = &mut self.holds.by_entity[id];
+        hold.hands.iter_mut().zip(starts).for_each(|(hand, start)| hand.start = start);
         hold.world_from_entity = world_from_entity;
         hold.scale = row.transform.scale.map(Number::get).into();
         self.touch(id, self.revision + 1);
@@ -279,6 +328,12 @@ impl World {
             Err(_) => check_pose(pose),
         }
     }
+}
+
+/// The shortest turn from one direction to another, if both are directions.
+fn arc(from: DVec3, to: DVec3) -> DQuat {
+    let directions = from.try_normalize().zip(to.try_normalize());
+    directions.map_or(DQuat::IDENTITY, |(from, to)| DQuat::from_rotation_arc(from, to))
 }
 
 fn check_pose(Pose { position, rotation }: Pose) -> Result<(), Failure> {

@@ -1,4 +1,5 @@
-//! A world: its document, the rules for editing it, its history, its physics and its programs.
+//! A world: its document, the rules for editing it, its history, its physics, its programs and its
+//! Figments.
 //!
 //! Invariants:
 //! - Synchronous. No clock and no I/O: the caller gives the time, calls [`World::tick`] [`HZ`] times
@@ -34,6 +35,7 @@ mod capabilities;
 mod changes;
 mod draft;
 mod events;
+mod figments;
 mod figure;
 mod graph;
 mod history;
@@ -52,10 +54,12 @@ mod rules;
 mod saved;
 mod solids;
 mod stamps;
+pub mod survey;
 mod table;
 mod tick;
 mod transfer;
 mod travel;
+pub mod trial;
 mod world;
 
 pub use arrays::Arrays;
@@ -64,6 +68,7 @@ pub use capabilities::capabilities;
 pub use changes::{Changes, Edit};
 pub use draft::{Draft, EditReceipt};
 pub use events::{Actor, Event, EventKind, Touch};
+pub use figments::{BehaviorInfo, FigmentView, LiveAnchor, ObservedFigment};
 pub use figure::Figure;
 pub use history::{Direction, HistoryEdit, Memento, StepKey};
 pub use live::{Extents, Live, Motion};

@@ -2,6 +2,7 @@
 
 use std::{borrow::Cow, sync::Arc};
 
+use indexmap::IndexMap;
 use ngram_model::{Bounds, glam::DVec3};
 use ngram_protocol::{
     value::Id,
@@ -10,7 +11,7 @@ use ngram_protocol::{
 };
 use serde::Serialize;
 
-use crate::{LoadStatus, World};
+use crate::{LiveAnchor, LoadStatus, World};
 
 const FORMLESS: &str =
     "It draws nothing to collide as, so its body waits. Give it children or physics.colliders.";
@@ -54,6 +55,9 @@ pub struct Live<'w> {
     pub status: LoadStatus,
     /// Why that failed, or why its body does not behave.
     pub error: Option<Cow<'w, str>>,
+    /// What its file has and its model lacks.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub warnings: &'w [String],
     /// The contract's count of bytes loaded, which this world does not keep.
     pub progress: (),
     /// The hand that holds it or an ancestor.
@@ -61,6 +65,9 @@ pub struct Live<'w> {
     /// How its body moves, if it has one.
     #[serde(flatten)]
     pub motion: Option<Motion>,
+    /// Where its anchors are, if it is a Figment.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub anchors: Option<IndexMap<&'w Id, LiveAnchor<'w>>>,
 }
 
 /// How a body moves.
@@ -102,6 +109,7 @@ impl World {
             .or(formless.then_some(FORMLESS))
             .map(Cow::from)
             .or_else(|| Some(body?.fault?.to_string().into()));
+        let shown = self.loads.get(&entity.id).and_then(|load| load.shown.as_ref());
         Live {
             id: &entity.id,
             transform: self.transform(entity),
@@ -110,8 +118,10 @@ impl World {
             ready: status == LoadStatus::Ready,
             status,
             error,
+            warnings: shown.map_or(&[], |(_, model)| model.warnings()),
             progress: (),
             held_by: self.held_by(&entity.id),
+            anchors: self.anchors(entity),
             motion: body.map(|body| Motion {
                 velocity: rounded(body.velocity.as_dvec3(), 1e4),
                 angular_velocity: rounded(body.angular_velocity.as_dvec3(), 1e4),

@@ -49,6 +49,15 @@ impl Log {
     pub(crate) fn cursor(&self) -> u64 {
         self.cursor
     }
+
+    /// The events past `cursor` that are still kept, oldest first.
+    pub(crate) fn after(&self, cursor: u64) -> Vec<&Event> {
+        let rings = self.by_type.values().map(|ring| &ring.events);
+        let later = rings.flat_map(|it| it.range(it.partition_point(|it| it.sequence <= cursor)..));
+        let mut all: Vec<_> = later.collect();
+        all.sort_unstable_by_key(|event| event.sequence);
+        all
+    }
 }
 
 impl World {

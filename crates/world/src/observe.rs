@@ -11,7 +11,7 @@ use ngram_protocol::{
 use serde::Serialize;
 
 use crate::{
-    LinkStatus, Listed, ProgramInfo, World, limits,
+    LinkStatus, Listed, ObservedFigment, ProgramInfo, World, limits,
     observed::FIELDS,
     page::Room,
     refusal::{check_words, invalid},
@@ -94,7 +94,11 @@ impl World {
         }
 
         for entity in matches.into_iter().skip(offset).take(query.limit()) {
-            let observed = self.observed(entity, query.include_geometry == Some(true));
+            let mut observed = self.observed(entity, query.include_geometry == Some(true));
+            if query.include_source == Some(true) {
+                observed.figment =
+                    entity.figment.as_deref().map(|it| ObservedFigment::new(it, true));
+            }
             let observed = Listed::new(observed, fields);
             let link = self.link_status(&entity.id).filter(|_| lists("blender"));
             let fits = room.take(&(&observed, &link));

@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use ngram_protocol::{
-    figment::Definition,
     value::{Id, Text},
     world::{Asset, Body, Control, Entity, Geometry, Kind, Lettering, Material, Tags, Word},
 };
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::{Live, World};
+use crate::{Live, ObservedFigment, World};
 
 /// What `fields` can choose: those of an entity, and then the other lists of a page.
 pub(crate) const FIELDS: &[&str] = &[
@@ -36,8 +35,10 @@ pub(crate) const FIELDS: &[&str] = &[
     "ready",
     "status",
     "error",
+    "warnings",
     "progress",
     "figment",
+    "anchors",
     "grabbable",
     "visible",
     "joints",
@@ -84,7 +85,7 @@ pub struct ObservedEntity<'w> {
     pub material: &'w Material,
     pub geometry: ObservedGeometry,
     pub physics: Option<&'w Body>,
-    pub figment: Option<&'w Definition>,
+    pub figment: Option<ObservedFigment>,
     pub control: Option<&'w Control>,
     pub asset: Option<&'w Asset>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -138,7 +139,7 @@ impl World {
             material: &entity.material,
             geometry: ObservedGeometry::new(&entity.geometry, with_arrays),
             physics: entity.physics.as_ref(),
-            figment: entity.figment.as_deref(),
+            figment: entity.figment.as_deref().map(|it| ObservedFigment::new(it, false)),
             control: entity.control.as_ref(),
             asset: entity.asset.as_ref(),
             text: entity.text.as_ref(),

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use ngram_protocol::{value::Id, world::Apply};
+use ngram_protocol::value::Id;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -13,9 +13,9 @@ use crate::{EditReceipt, limits};
 pub(crate) struct Fingerprint(String);
 
 impl Fingerprint {
-    pub(crate) fn of(apply: &Apply) -> Self {
+    pub(crate) fn of(edit: &impl Serialize) -> Self {
         let mut hasher = Sha256::new();
-        serde_json::to_writer(&mut hasher, apply)
+        serde_json::to_writer(&mut hasher, edit)
             .expect("an edit is JSON, and a hasher never fails");
         Self(format!("{:x}", hasher.finalize()))
     }

@@ -61,14 +61,14 @@ impl SolidOrder {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 struct Shaped {
     recipe: Recipe,
     /// The last that was made. It stays until the next is.
     solid: Option<Solid>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Solids {
     by_body: HashMap<Id, Shaped>,
     wanted: IndexMap<Recipe, IndexSet<Id>>,

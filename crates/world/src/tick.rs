@@ -21,6 +21,11 @@ impl World {
         self.header.paused
     }
 
+    /// How often it has been told to pause, paused or not. Work that a pause should end watches this.
+    pub fn pauses(&self) -> u64 {
+        self.pauses
+    }
+
     /// Whether a tick could do anything. If not, none can until the next change.
     pub fn is_active(&self) -> bool {
         !self.is_paused()
@@ -70,6 +75,7 @@ impl World {
     /// Drafts the freezing of physics and the pausing of every program, or the reverse. Programs
     /// that have failed stay so.
     pub fn draft_pause(&mut self, actor: Actor, paused: bool) -> Draft<'_> {
+        self.pauses += u64::from(paused);
         let mut draft = Draft::new(self, actor);
         draft.set_paused(paused);
         draft

@@ -7,10 +7,7 @@ use ngram_protocol::{
     program::{Program, SavedProgram, Status},
     value::{Id, Text},
     wire::Failure,
-    world::{
-        Document, Entity, Export, Joint, JointType, NewJoint, ORIGIN, Operation, PROTOCOL,
-        SavedLink,
-    },
+    world::{Document, Entity, Export, Joint, Operation, PROTOCOL, SavedLink},
 };
 use serde::Serialize;
 
@@ -132,7 +129,8 @@ impl Draft<'_> {
     }
 
     fn fill(&mut self, Export { world, programs, blender }: Export) -> Result<(), Failure> {
-        let Document { protocol, id, name, entities, joints, environment, .. } = world;
+        let operations = world.operations();
+        let Document { protocol, id, name, environment, .. } = world;
         if protocol != PROTOCOL {
             return invalid("world.protocol", format!("This release reads {PROTOCOL:?} only."));
         }
@@ -140,15 +138,11 @@ impl Draft<'_> {
         let environment = environment.unwrap_or_default();
         *self.header_mut() = Header { id, name, paused: true, environment };
 
-        let creates =
-            entities.iter().map(|it| Operation::CreateEntity { entity: it.clone().into() });
-        let links =
-            joints.iter().map(|it| Operation::CreateJoint { joint: as_exported(it).into() });
-        batch::run(self, &creates.chain(links).collect::<Vec<_>>())
-            .map_err(|failure| blame_record(failure, entities.len()))?;
+        batch::run(self, &operations).map_err(|failure| blame_record(failure, &operations))?;
         for (index, program) in programs.iter().enumerate() {
             self.import_program(program.clone()).map_err(within(format!("programs[{index}]")))?;
         }
+        self.match_figments(&operations).map_err(|failure| blame_record(failure, &operations))?;
         for link in blender.iter().flat_map(|links| links.iter()) {
             self.put_link(&link.id, Some(crate::previews::at_rest(link)));
         }
@@ -156,14 +150,9 @@ impl Draft<'_> {
     }
 }
 
-/// An export has its bodies in mid-swing, so a hinge that names no rest pose does not take theirs.
-fn as_exported(joint: &NewJoint) -> NewJoint {
-    let aligned = Some(ORIGIN).filter(|_| joint.r#type != Some(JointType::Fixed));
-    NewJoint { rest_rotation: joint.rest_rotation.or(aligned), ..joint.clone() }
-}
-
 /// Turns the path of the operation that made a record into the path of that record.
-fn blame_record(failure: Failure, entities: usize) -> Failure {
+pub(crate) fn blame_record(failure: Failure, operations: &[Operation]) -> Failure {
+    let entities = operations.partition_point(|it| matches!(it, Operation::CreateEntity { .. }));
     let path = failure.path.as_deref().and_then(|path| {
         let (index, rest) = path.strip_prefix("payload.operations[")?.split_once(']')?;
         let index: usize = index.parse().ok()?;

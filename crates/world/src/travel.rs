@@ -15,6 +15,11 @@ use crate::{
 };
 
 impl World {
+    /// Whether there is a step to take.
+    pub fn can_travel(&self, direction: Direction) -> bool {
+        self.history.top(direction).is_some()
+    }
+
     /// The other world that the next undo or redo would switch to, if it would.
     pub fn destination(&self, direction: Direction) -> Option<&Id> {
         self.history.top(direction)?.1.world().filter(|id| **id != self.header.id)
@@ -44,7 +49,7 @@ impl World {
             draft.remove_programs_and_links();
         }
         step.into_things().for_each(|was| put_back(&mut draft, was));
-        draft.check_program_count().map_err(still)?;
+        draft.check_program_count().and_then(|()| draft.match_figments(&[])).map_err(still)?;
         Ok(draft.revise())
     }
 

@@ -47,7 +47,10 @@ pub struct World {
     pub(crate) holds: Holds,
     pub(crate) events: Log,
     pub(crate) stamps: Stamps,
+    pub(crate) index: crate::survey::Index,
     pub(crate) ticks: u64,
+    /// How often it has been told to pause.
+    pub(crate) pauses: u64,
     /// What time stands still for, each with the ticks of patience that are left.
     pub(crate) awaited: IndexMap<Awaited, u32>,
 }
@@ -130,31 +133,45 @@ impl World {
     /// Drafts the agent's edit. If the same request was carried out before, the draft changes
     /// nothing and repeats the first receipt.
     pub fn draft(&mut self, apply: &Apply) -> Result<Draft<'_>, Failure> {
-        let Apply { request_id, base_revision, operations } = apply;
-        let fingerprint = Fingerprint::of(apply);
-        let (field, message) = match (self.requests.get(request_id), base_revision) {
-            (Some(first), _) if first.fingerprint == fingerprint => {
+        let Apply { request_id, base_revision, operations, .. } = apply;
+        self.draft_once(Some(request_id), apply, |world| match base_revision {
+            Some(base) if *base != world.revision => {
+                let message =
+                    format!("The edit was meant for revision {base}. Observe, then apply again.");
+                Err(world.conflict("payload.baseRevision", message))
+            }
+            _ => world.draft_as(Actor::Agent, operations),
+        })
+    }
+
+    /// What `draft` makes, unless `request` has been carried out under this `id` before.
+    pub(crate) fn draft_once(
+        &mut self,
+        id: Option<&Id>,
+        request: &impl Serialize,
+        draft: impl FnOnce(&mut Self) -> Result<Draft<'_>, Failure>,
+    ) -> Result<Draft<'_>, Failure> {
+        let Some(id) = id else { return draft(self) };
+        let fingerprint = Fingerprint::of(request);
+        match self.requests.get(id) {
+            None => Ok(draft(self)?.named(id.clone(), fingerprint)),
+            Some(first) if first.fingerprint == fingerprint => {
                 let receipt = first.receipt.clone();
-                return Ok(Draft::repeat(self, receipt));
+                Ok(Draft::repeat(self, receipt))
             }
-            (Some(first), _) => (
-                "payload.requestId",
-                format!(
-                    "\"{request_id}\" named a different edit, which made revision {}. Give each \
-                    edit a new requestId.",
+            Some(first) => {
+                let message = format!(
+                    "\"{id}\" named a different edit, which made revision {}. Give each edit a new \
+                    requestId.",
                     first.receipt.revision
-                ),
-            ),
-            (None, Some(base)) if *base != self.revision => (
-                "payload.baseRevision",
-                format!("The edit was meant for revision {base}. Observe, then apply again."),
-            ),
-            (None, _) => {
-                let draft = self.draft_as(Actor::Agent, operations)?;
-                return Ok(draft.named(request_id.clone(), fingerprint));
+                );
+                Err(self.conflict("payload.requestId", message))
             }
-        };
-        Err(still_at(self.revision)(Failure::new(FailureCode::Conflict, message).at(field)))
+        }
+    }
+
+    fn conflict(&self, field: &str, message: String) -> Failure {
+        still_at(self.revision)(Failure::new(FailureCode::Conflict, message).at(field))
     }
 
     /// Drafts an edit that has no request id.
@@ -183,6 +200,7 @@ impl World {
 
     /// Has all that lives by the records keep up with committed changes to them.
     pub(crate) fn follow(&mut self, changes: &Changes, placing: Placing, stamp: u64, now: Millis) {
+        self.index.follow(changes);
         changes.programs.iter().for_each(|(id, delta)| self.follow_program(id, delta));
         for (id, delta) in &changes.entities {
             self.loads.follow(id, delta);

@@ -34,10 +34,10 @@ pub(crate) struct Details<'w> {
     entity_ids: &'w [Id],
     params: Option<&'w Data>,
     state: Option<&'w Data>,
-    hz: Option<Rate>,
+    pub(crate) hz: Option<Rate>,
     data_source: Option<&'w DataSource>,
-    data_status: Option<&'w FeedStatus>,
-    frames: u64,
+    pub(crate) data_status: Option<&'w FeedStatus>,
+    pub(crate) frames: u64,
     time: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     source: Option<&'w str>,
@@ -50,7 +50,11 @@ impl World {
         selected.filter_map(|saved| self.info(saved, with_source)).collect()
     }
 
-    fn info<'w>(&'w self, saved: &'w SavedProgram, with_source: bool) -> Option<ProgramInfo<'w>> {
+    pub(crate) fn info<'w>(
+        &'w self,
+        saved: &'w SavedProgram,
+        with_source: bool,
+    ) -> Option<ProgramInfo<'w>> {
         let SavedProgram { program, status, error } = saved;
         let run = self.runs.by_program.get(&program.id)?;
         let (state, time) = match &run.progress {

@@ -76,6 +76,10 @@ impl Runs {
         self.by_program.get_mut(program).filter(|it| it.number == *number && it.phase != Phase::Off)
     }
 
+    pub(crate) fn is_watched(&self, entity: &Id) -> bool {
+        self.watchers.contains_key(entity)
+    }
+
     fn has_in_scope(&self, program: &Id, entity: &Id) -> bool {
         self.watchers.get(entity).is_some_and(|programs| programs.contains(program))
     }
@@ -121,9 +125,10 @@ impl World {
         }
     }
 
-    /// Marks the snapshots of an entity and its ancestors.
+    /// Marks the snapshots of an entity, of its ancestors, and of the Figment whose anchors it may bear.
     pub(crate) fn outdate_bounds(&mut self, id: &Id) {
         self.runs.outdate(id);
+        self.graph.owners(id).for_each(|root| self.runs.outdate(root));
         let above = self.graph.entities().get(id).map(|entity| self.graph.ancestors(entity));
         above.into_iter().flatten().for_each(|ancestor| self.runs.outdate(&ancestor.id));
     }

@@ -1,14 +1,15 @@
 //! What a program may do to the world.
 
+use ngram_figment::{behavior, limits::STEP_SIGNALS};
 use ngram_protocol::{
-    program::{Cause, Fault},
+    program::{Cause, Fault, Signal},
     value::Id,
     wire::{Failure, Millis},
     world::{EntityPatch, Operation},
 };
 
 use super::steps::period;
-use crate::{Actor, Draft, World, batch};
+use crate::{Actor, Draft, EventKind, World, batch};
 
 /// A kinematic body that a program moves glides until the next step, so that its load is not thrown
 /// off, but trails what is drawn by no more than this.
@@ -20,6 +21,7 @@ impl World {
         &mut self,
         program: &Id,
         operations: Vec<Operation>,
+        signals: Vec<Signal>,
         now: Millis,
     ) -> Result<(), Fault> {
         let (mut kept, mut places) = (Vec::new(), Vec::new());
@@ -31,12 +33,34 @@ impl World {
                 places.push(index);
             }
         }
+        self.check_signals(program, &signals)
+            .map_err(|reason| Fault::new(Cause::Output, reason))?;
         let period = self.programs.get(program).map_or(1.0, |saved| period(&saved.program));
         let mut draft = Draft::passing(self, Actor::Program(program.clone()));
         draft.overrides_holds = true;
         batch::run(&mut draft, &kept).map_err(|failure| refused(failure, &places))?;
+        let event = |Signal { id, name, data }| (id, EventKind::Signal { name, data });
+        draft.prelude.extend(signals.into_iter().map(event));
         draft.commit_later(GLIDE_TICKS.min(period.ceil() as u32), now);
         Ok(())
+    }
+
+    fn check_signals(&self, program: &Id, signals: &[Signal]) -> Result<(), String> {
+        if signals.len() > STEP_SIGNALS {
+            return Err(format!("a step may send {STEP_SIGNALS} signals, not {}", signals.len()));
+        }
+        signals.iter().try_for_each(|Signal { id, name, data }| {
+            self.check_owner(program, id)?;
+            behavior::check_data(data)
+                .map_err(|failure| format!("the signal \"{name}\": {failure}"))
+        })
+    }
+
+    fn check_owner(&self, program: &Id, root: &Id) -> Result<(), String> {
+        if self.owner_of(program).as_ref() == Some(root) {
+            return Ok(());
+        }
+        Err(format!("only the behaviour of \"{root}\" may set its properties or signal from it"))
     }
 
     /// Whether to carry the operation out or to drop it, or else why it is forbidden.
@@ -66,6 +90,7 @@ impl World {
                 let joint = self.graph.joint(id).map_err(|missing| missing.message)?;
                 Ok(is_free(&joint.a)? & is_free(&joint.b)?)
             }
+            Operation::SetProperty { id, .. } => self.check_owner(program, id).map(|()| true),
             _ => Err("a program may emit only entity.patch, body.impulse and joint.motor".into()),
         }
     }

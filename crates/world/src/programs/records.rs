@@ -1,9 +1,9 @@
 //! Installing, pausing, resuming and removing programs.
 
 use indexmap::IndexSet;
+use ngram_figment::behavior;
 use ngram_protocol::{
-    blender::{Artifact, Route},
-    program::{Data, Fault, Output, Program, SavedProgram, Start, Status, is_too_deep},
+    program::{self, DEFAULT_RATE, Data, Fault, Output, Program, SavedProgram, Start, Status},
     value::{Id, Number, Text},
     wire::{Failure, FailureCode, Millis},
 };
@@ -30,6 +30,8 @@ impl World {
         program: Program,
         now: Millis,
     ) -> Result<(Install, Start), Failure> {
+        let owner = self.owner_of(&program.id).or_else(|| behavior::owner(&program));
+        check_plain(owner, "payload.program.id")?;
         let mut trial = Draft::passing(self, Actor::Agent);
         trial.install(program.clone()).map_err(within("payload.program"))?;
         drop(trial);
@@ -85,16 +87,22 @@ impl World {
         Ok(draft)
     }
 
-    /// Drafts the removal of one program, or of all.
+    /// Drafts the removal of one program, or of all but the behaviours of Figments.
     pub fn draft_program_removal(&mut self, id: Option<&Id>) -> Result<Draft<'_>, Failure> {
+        check_plain(id.and_then(|id| self.owner_of(id)), "payload.id")?;
         self.runs.cancel_installs(id);
         let mut draft = self.draft_for_programs(id)?;
-        draft.selected(id).iter().for_each(|it| draft.put_program(&it.program.id, None));
+        for SavedProgram { program, .. } in draft.selected(id) {
+            if behavior::owner(&program).is_none() {
+                draft.put_program(&program.id, None);
+            }
+        }
         Ok(draft.undoable())
     }
 
     /// Drafts new parameters for a program, from its next step.
     pub fn draft_parameters(&mut self, id: &Id, params: Data) -> Result<Draft<'_>, Failure> {
+        check_plain(self.owner_of(id), "payload.id")?;
         check_size("payload.params", Some(&params))?;
         let mut draft = self.draft_for_programs(Some(id))?;
         for mut saved in draft.selected(Some(id)) {
@@ -102,6 +110,11 @@ impl World {
             draft.put_program(id, Some(saved));
         }
         Ok(draft)
+    }
+
+    /// The Figment whose behaviour a program is, if it is one.
+    pub(super) fn owner_of(&self, program: &Id) -> Option<Id> {
+        behavior::owner(&self.programs.get(program)?.program)
     }
 
     fn draft_for_programs(&mut self, id: Option<&Id>) -> Result<Draft<'_>, Failure> {
@@ -174,13 +187,7 @@ impl Draft<'_> {
     ) -> Result<(), Failure> {
         check_size("params", given.params.as_ref())?;
         check_size("state", given.state.as_ref())?;
-        let feed = |url| Artifact::at(Route::split(url)?.1);
-        if given
-            .data_source
-            .as_ref()
-            .is_some_and(|it| !matches!(feed(&it.url), Some(Artifact::Feed(_))))
-        {
-            let rule = "A feed is /api/shells/<shell>/blender/<project>/feeds/<name>.json.";
+        if let Some(Err(rule)) = given.data_source.as_ref().map(|feed| feed.check()) {
             return invalid("dataSource.url", rule);
         }
         let scope: IndexSet<_> = given.entity_ids.iter().cloned().collect();
@@ -189,7 +196,7 @@ impl Draft<'_> {
             entity_ids: Vec::from_iter(scope).try_into().unwrap_or(given.entity_ids),
             params: given.params.or(Some(Data::new())),
             state: given.state.or(Some(Data::new())),
-            hz: given.hz.or(Some(super::steps::DEFAULT_RATE)),
+            hz: given.hz.or(Some(DEFAULT_RATE)),
             time: given.time.or(Some(Number::clamped(0.0))),
             ..given
         };
@@ -233,13 +240,15 @@ impl Draft<'_> {
 }
 
 fn check_size(field: &str, data: Option<&Data>) -> Result<(), Failure> {
-    let chars = serde_json::to_string(&data).map_or(usize::MAX, |json| json.chars().count());
-    let message = if data.is_some_and(is_too_deep) {
-        format!("It is nested more than {} levels deep. Flatten it.", limits::STATE_DEPTH)
-    } else if chars > limits::STATE_CHARS {
-        format!("It has {chars} characters of JSON, and the limit is {}.", limits::STATE_CHARS)
-    } else {
-        return Ok(());
-    };
-    Err(Failure::new(FailureCode::LimitExceeded, message).at(field))
+    let sized = data.map_or(Ok(()), |data| program::check_size(data, limits::STATE_CHARS));
+    sized.map_err(|failure| failure.at(field))
+}
+
+/// A behaviour follows its Figment's definition, so the commands for programs leave it as it is.
+fn check_plain(owner: Option<Id>, field: &str) -> Result<(), Failure> {
+    let advice =
+        "Change it with ar_figment_behavior, or remove it with behavior: null in ar_figment.";
+    owner.map_or(Ok(()), |root| {
+        invalid(field, format!("That is the behaviour of \"{root}\". {advice}"))
+    })
 }

@@ -5,7 +5,7 @@ use std::mem;
 use ngram_physics::HZ;
 use ngram_protocol::{
     program::{
-        Cause, Data, DataSource, Fault, FeedState, Json, LogLine, Output, Program, Rate,
+        Cause, DEFAULT_RATE, Data, DataSource, Fault, FeedState, Json, LogLine, Output, Program,
         SavedProgram, Start, Status, Step,
     },
     value::{Id, Number, Text},
@@ -15,8 +15,6 @@ use sha2::{Digest, Sha256};
 
 use super::{Phase, Run, RunId};
 use crate::{Actor, Draft, EventKind, World, limits, tick::Awaited};
-
-pub(super) const DEFAULT_RATE: Rate = Number::clamped(20.0);
 
 pub(super) fn start_of(program: &Program, now: Millis) -> Start {
     let time = program.time.map_or(0.0, Number::get);
@@ -133,12 +131,12 @@ impl World {
     pub fn finish_step(&mut self, id: &RunId, outcome: Result<Output, Fault>, now: Millis) {
         let Some(run) = self.runs.get_mut(id) else { return };
         let Phase::Stepping { time, heard } = run.phase else { return };
-        let state = outcome.map(|Output { operations, state, log }| {
+        let state = outcome.map(|Output { operations, signals, state, log }| {
             run.write(log);
-            (operations, state)
+            (operations, signals, state)
         });
-        let state = state.and_then(|(operations, state)| {
-            self.commit_output(&id.program, operations, now).map(|()| state)
+        let state = state.and_then(|(operations, signals, state)| {
+            self.commit_output(&id.program, operations, signals, now).map(|()| state)
         });
         match (state, self.runs.get_mut(id)) {
             (Ok(state), Some(run)) => {

@@ -1,7 +1,7 @@
 //! Creates and patches one entity.
 
 use ngram_protocol::{
-    value::{Change, Id, Number, Text},
+    value::{AssetUrl, Change, Id, Number, Text},
     wire::{Failure, FailureCode},
     world::{
         Asset, AssetPatch, Control, ControlPatch, Entity, EntityPatch, Kind, MaterialPatch,
@@ -10,7 +10,10 @@ use ngram_protocol::{
 };
 
 use super::{body, geometry};
-use crate::refusal::{invalid, within};
+use crate::{
+    figments::blend_of,
+    refusal::{invalid, within},
+};
 
 /// The entity with its defaults filled in.
 pub(crate) fn create(NewEntity { id, kind, mut fields }: NewEntity) -> Result<Entity, Failure> {
@@ -61,10 +64,7 @@ pub(crate) fn patch(mut entity: Entity, patch: EntityPatch) -> Result<Entity, Fa
         grabbable,
         visible,
     } = patch;
-    if let Change::Set(_) = figment {
-        let message = "This world has no Figments. Leave `figment` out.";
-        return Err(Failure::new(FailureCode::Unsupported, message).at("figment"));
-    }
+    let shown = entity.asset.as_ref().map(|asset| asset.url.clone());
     entity.name = name.unwrap_or(entity.name);
     entity.tags = tags.unwrap_or(entity.tags);
     entity.grabbable = grabbable.unwrap_or(entity.grabbable);
@@ -92,6 +92,20 @@ pub(crate) fn patch(mut entity: Entity, patch: EntityPatch) -> Result<Entity, Fa
     if let Some(given) = geometry {
         geometry::merge(&mut entity.geometry, entity.kind, given).map_err(within("geometry"))?;
     }
+    follow_source(&mut entity, shown);
+    let gave_figment = matches!(figment, Change::Set(_));
+    entity.figment = match figment {
+        Change::Keep => entity.figment,
+        Change::Remove => None,
+        Change::Set(given) => {
+            let merged = ngram_figment::merge(entity.figment.map(|old| *old), *given);
+            Some(merged.map_err(within("figment"))?.into())
+        }
+    };
+    if entity.figment.is_some() && entity.parent.is_some() {
+        let message = "A Figment has no parent. Make a Figment of the topmost ancestor instead.";
+        return invalid(if gave_figment { "figment" } else { "parent" }, message);
+    }
     let gave_body = matches!(physics, Change::Set(_));
     entity.physics = match physics {
         Change::Keep => entity.physics,
@@ -102,6 +116,16 @@ pub(crate) fn patch(mut entity: Entity, patch: EntityPatch) -> Result<Entity, Fa
     };
     body::check_owner(&entity, gave_body)?;
     Ok(entity)
+}
+
+/// A Figment whose source was that of the Blender revision `shown` gets that of the one it shows now.
+fn follow_source(Entity { figment, asset, .. }: &mut Entity, shown: Option<AssetUrl>) {
+    if let Some(Change::Set(source)) = figment.as_mut().map(|it| &mut it.source)
+        && shown.as_ref().and_then(blend_of).as_ref() == Some(&source.url)
+        && let Some(url) = asset.as_ref().and_then(|asset| blend_of(&asset.url))
+    {
+        source.url = url;
+    }
 }
 
 /// A glow or a fade is laid over a model's own materials. A colour or a finish replaces them.

@@ -184,7 +184,7 @@ fn the_examples_in_capabilities_name_only_operations_that_it_lists() {
     );
     assert_eq!(capabilities["limits"]["entities"], limits::ENTITIES);
     let listed = capabilities["operations"].as_object().unwrap();
-    assert!(!listed.contains_key("figment.property"));
+    assert!(listed.contains_key("figment.property"));
     let examples = capabilities["examples"].as_array().unwrap();
     let used = examples.iter().filter_map(|it| it["payload"]["operations"].as_array()).flatten();
     assert!(

@@ -7,23 +7,23 @@ use super::{
     *,
 };
 
-fn id(text: &str) -> Id {
+pub(crate) fn id(text: &str) -> Id {
     text.parse().unwrap()
 }
 
-fn at(x: f32, y: f32, z: f32) -> Pose {
+pub(crate) fn at(x: f32, y: f32, z: f32) -> Pose {
     Pose { position: Vec3::new(x, y, z), rotation: Quat::IDENTITY }
 }
 
-fn grab(world: &mut World, hand: &str, hit: &str, pose: Pose) -> Result<Id, Failure> {
+pub(crate) fn grab(world: &mut World, hand: &str, hit: &str, pose: Pose) -> Result<Id, Failure> {
     world.grab(&id(hand), &id(hit), pose, NOW, |_| Ok(()))
 }
 
-fn release(world: &mut World, hand: &str, throw: Vec3) {
+pub(crate) fn release(world: &mut World, hand: &str, throw: Vec3) {
     world.release(&id(hand), throw, NOW).unwrap().commit(NOW);
 }
 
-fn types(world: &World, after: u64) -> Vec<&'static str> {
+pub(crate) fn types(world: &World, after: u64) -> Vec<&'static str> {
     events(world, after).events.iter().map(|event| event.kind.name()).collect()
 }
 
@@ -75,7 +75,7 @@ fn what_is_held_is_out_of_reach_with_its_ancestors_and_descendants() {
 fn two_hands_turn_and_scale_and_one_carries_on_without_a_jump() {
     let mut world = world_of([json!({"id": "box", "transform": {"position": [0, 1, 0]}})]);
     grab(&mut world, "xr:left", "box", at(-0.5, 1.0, 0.0)).unwrap();
-    world.grab_too(&id("xr:right"), &id("xr:left"), at(0.5, 1.0, 0.0)).unwrap();
+    world.grab_too(&id("xr:right"), &id("xr:left"), at(0.5, 1.0, 0.0), NOW).unwrap();
     world.move_hand(&id("xr:left"), at(0.0, 0.0, 0.0), NOW).unwrap();
     world.move_hand(&id("xr:right"), at(0.0, 2.0, 0.0), NOW).unwrap();
     release(&mut world, "xr:left", Vec3::ZERO);

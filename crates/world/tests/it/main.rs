@@ -4,6 +4,7 @@
 mod assets;
 mod bodies;
 mod edits;
+mod figments;
 mod figures;
 mod history;
 mod holding;

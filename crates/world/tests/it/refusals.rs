@@ -151,13 +151,12 @@ fn only_a_dynamic_body_can_be_pushed() {
 }
 
 #[test]
-fn figments_are_unsupported() {
+fn only_a_figment_has_properties() {
     check(
         json!({"op": "figment.property", "id": "ball", "name": "on", "value": true}),
-        Unsupported,
-        "op",
+        InvalidArgument,
+        "id",
     );
-    check(patch("ball", json!({"figment": {}})), Unsupported, "patch.figment");
 }
 
 #[test]

@@ -1,0 +1,62 @@
+//! Takes a Figment out of a world, and puts a copy into one.
+
+use ngram_figment::{Assembly, Instance, Package};
+use ngram_protocol::{
+    value::Id,
+    wire::{Failure, FailureCode},
+    world::Entity,
+};
+
+use super::assembly::{check_closed, members};
+use crate::{Actor, Draft, LoadStatus, World, batch, transfer::blame_record};
+
+impl World {
+    /// A Figment as it stands, for publishing. None of it may be held or still loading.
+    pub fn assembly(&self, id: &Id) -> Result<Assembly, Failure> {
+        let members = members(&self.graph, id, self.definition(id)?)?;
+        check_closed(&members, "be published").map_err(|failure| failure.at("payload.id"))?;
+        for id in members.keys() {
+            self.check_free(id)?;
+            let message = match self.load_status(id) {
+                (LoadStatus::Ready, _) => continue,
+                (_, Some(error)) => format!("The file of \"{id}\" did not load: {error}."),
+                (_, None) => format!("The file of \"{id}\" has not loaded. See ar_world assets."),
+            };
+            return Err(Failure::new(FailureCode::Unavailable, message));
+        }
+        let posed =
+            |entity: &Entity| Entity { transform: self.transform(entity), ..entity.clone() };
+        let inside =
+            self.joints().filter(|it| members.contains_key(&it.a) && members.contains_key(&it.b));
+        Ok(Assembly {
+            root: id.clone(),
+            entities: members.values().map(|row| posed(row)).collect(),
+            joints: inside.cloned().collect(),
+        })
+    }
+
+    /// Checks that a package's entities obey every rule, and are its root's assembly and no more.
+    /// Nothing is loaded or run.
+    pub fn check_package(package: &Package) -> Result<(), Failure> {
+        let mut world = Self::default();
+        let Instance { root, operations } = package.original();
+        let mut draft = Draft::new(&mut world, Actor::Agent);
+        let built =
+            batch::run(&mut draft, &operations).and_then(|_| draft.match_figments(&operations));
+        built.map_err(|failure| blame_record(failure, &operations))?;
+        let world = draft.world();
+        let members = members(&world.graph, &root, world.definition(&root)?)?;
+        match world.entities().find(|entity| !members.contains_key(&entity.id)) {
+            Some(stray) => {
+                let message = format!("\"{}\" is no part of the Figment.", stray.id);
+                Err(Failure::new(FailureCode::InvalidArgument, message))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Drafts the copy as one edit. Its behaviour is paused, and nothing else is.
+    pub fn draft_instance(&mut self, actor: Actor, copy: &Instance) -> Result<Draft<'_>, Failure> {
+        self.draft_as(actor, &copy.operations).map_err(|failure| Failure { path: None, ..failure })
+    }
+}
