@@ -25,6 +25,9 @@ pub struct Grip {
 impl Stage {
     /// Has `hand`, such as `pointer:1` or `xr:left`, take hold of the entity `hit`, or else of its
     /// nearest grabbable ancestor. Until it lets go, nobody else can change that.
+    ///
+    /// `pose` is where the hand touches it. A Figment is taken by the nearest grip that covers that
+    /// point, which snaps to a hand whose id starts with `xr:`.
     pub async fn grab(&self, hand: Id, hit: Id, pose: Pose) -> Result<Grip, Failure> {
         let shared = self.shared.clone();
         let grab = move |State { world, store, .. }: &mut State| {
@@ -45,6 +48,17 @@ impl Stage {
             store.commit(world.draft_control(Actor::Hand(hand), &control, value)?).map(drop)
         };
         self.shared.turn(edit).await
+    }
+
+    /// Has `hand` fire the first action of the Figment that `hit` belongs to, and says whether there
+    /// is one.
+    pub async fn activate(&self, hand: Id, hit: Id) -> Result<bool, Failure> {
+        let fire = move |State { world, .. }: &mut State| {
+            world.entity(&hit)?;
+            let action = world.primary_action(&hit);
+            Ok(action.map(|it| world.trigger(Actor::Hand(hand), it, now())).transpose()?.is_some())
+        };
+        self.shared.turn(fire).await
     }
 
     /// Tells the agent and the programs that a person has picked an entity out.
@@ -75,11 +89,12 @@ impl Grip {
         self.shared.turn(move |state| state.world.move_hand(&hand, pose, now())).await
     }
 
-    /// Adds a second hand. Two hands turn and scale the entity about the point between them.
+    /// Adds a second hand. Two hands turn and scale the entity about the point between them,
+    /// or aim a Figment by its grips.
     pub async fn join(&self, hand: Id, pose: Pose) -> Result<Self, Failure> {
         let (shared, first) = (self.shared.clone(), self.hand.clone());
         let join = move |state: &mut State| {
-            let entity = state.world.grab_too(&hand, &first, pose)?;
+            let entity = state.world.grab_too(&hand, &first, pose, now())?;
             Ok(Self::new(shared, hand, entity))
         };
         self.shared.turn(join).await

@@ -22,6 +22,8 @@ use crate::{
     task::Task,
 };
 
+/// How long an answer waits for programs to start, so that it can say whether they did.
+const START_PATIENCE: Duration = Duration::from_secs(5);
 const FEED_BYTES: u64 = 64 << 10;
 const FEED_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -113,6 +115,10 @@ impl Runner {
             world.finish_step(&run, output, now());
         }
     }
+}
+
+pub(crate) async fn await_starts(shared: &Arc<Shared>) {
+    shared.wait_while(START_PATIENCE, |state| state.runner.is_starting()).await;
 }
 
 pub(crate) fn split(outcome: Outcome) -> (Option<Instance>, Result<Output, Fault>) {

@@ -26,11 +26,15 @@ pub(super) fn clear(State { world, store, presence, .. }: &mut State) -> Result<
 }
 
 /// A step that cannot be taken leaves the world running.
-pub(super) fn travel(state: &mut State, direction: Direction) -> Result<Value, Failure> {
-    drop(state.world.draft_travel(Actor::Agent, direction)?);
-    state.set_paused(Actor::Agent, true)?;
+pub(crate) fn travel(
+    state: &mut State,
+    actor: Actor,
+    direction: Direction,
+) -> Result<Value, Failure> {
+    drop(state.world.draft_travel(actor.clone(), direction)?);
+    state.set_paused(actor.clone(), true)?;
     let switches = state.world.destination(direction).is_some();
-    replace(state, switches, |world| world.draft_travel(Actor::Agent, direction))
+    replace(state, switches, |world| world.draft_travel(actor, direction))
 }
 
 pub(super) async fn export(shared: &Arc<Shared>) -> Result<Value, Failure> {

@@ -1,6 +1,6 @@
 //! The commands that manage programs, and the scenes that come with one.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use ngram_protocol::{
     program::{Command, Program, Selection, Status},
@@ -9,18 +9,13 @@ use ngram_protocol::{
 use ngram_scenery::scenes::Scene;
 use serde_json::{Value, json};
 
+pub(super) use crate::runner::await_starts;
 use crate::{
     runner::split,
     shared::{Shared, State, now},
 };
 
-/// How long an answer waits for programs to start, so that it can say whether they did.
-const START_PATIENCE: Duration = Duration::from_secs(5);
 const NAMED_FAILURES: usize = 8;
-
-pub(super) async fn await_starts(shared: &Arc<Shared>) {
-    shared.wait_while(START_PATIENCE, |state| state.runner.is_starting()).await;
-}
 
 /// Names the programs that resuming the world leaves as they are.
 pub(super) fn note_failures(State { world, .. }: &State) -> Option<String> {

@@ -3,24 +3,27 @@
 //! The file is opened for writing only when there is an edit to write, so a world that is just
 //! looked at, or that cannot be read, keeps every byte.
 
+mod figments;
 mod library;
 mod records;
 mod vault;
 
 use std::{
     collections::BTreeSet,
-    fs::{self, File, TryLockError},
+    fs::{self, File},
     io,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use ngram_protocol::wire::{Failure, FailureCode};
+use ngram_workspace::FileLock;
 use ngram_world::{Draft, Edit, EditReceipt, Saved, World};
 use redb::{
     Builder, Database, DatabaseError, ReadableDatabase, StorageBackend, backends::InMemoryBackend,
 };
 
-pub(crate) use self::{library::WORLDS, vault::Vault};
+pub(crate) use self::{figments::Figments, library::WORLDS, vault::Vault};
 use crate::shared::now;
 use records::Fault;
 
@@ -71,12 +74,21 @@ pub enum OpenError {
 pub(crate) struct Store {
     path: PathBuf,
     database: Option<Database>,
-    /// `None` once the store is closed.
-    lock: Option<File>,
+    access: Access,
+    figments: Arc<Figments>,
     /// The ids of the saved worlds.
     library: BTreeSet<String>,
     /// Why the last write failed, if it did.
     error: Option<String>,
+}
+
+enum Access {
+    Owner {
+        _lock: FileLock,
+    },
+    /// Edits succeed, and are not kept.
+    Scratch,
+    Closed,
 }
 
 impl Store {
@@ -85,15 +97,12 @@ impl Store {
         let unusable = |error| OpenError::Folder { path: folder.into(), error };
         fs::create_dir_all(folder).map_err(unusable)?;
         let path = std::path::absolute(folder.join(FILE)).map_err(unusable)?;
-        let lock = File::create(folder.join(LOCK)).map_err(unusable)?;
-        lock.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => OpenError::InUse(folder.into()),
-            TryLockError::Error(error) => unusable(error),
-        })?;
+        let lock = FileLock::try_acquire(&folder.join(LOCK)).map_err(unusable)?;
         let mut store = Self {
             path: path.clone(),
             database: None,
-            lock: Some(lock),
+            access: Access::Owner { _lock: lock.ok_or_else(|| OpenError::InUse(folder.into()))? },
+            figments: Figments::within(folder),
             library: BTreeSet::new(),
             error: None,
         };
@@ -108,6 +117,22 @@ impl Store {
         }
     }
 
+    /// A store that keeps nothing, for a copy of the world.
+    pub(crate) fn scratch(&self) -> Self {
+        Self {
+            path: self.path.clone(),
+            database: None,
+            access: Access::Scratch,
+            figments: self.figments(),
+            library: BTreeSet::new(),
+            error: None,
+        }
+    }
+
+    pub(crate) fn figments(&self) -> Arc<Figments> {
+        self.figments.clone()
+    }
+
     /// Stores a draft and commits it, or takes it back.
     pub(crate) fn commit(&mut self, draft: Draft) -> Result<EditReceipt, Failure> {
         draft.commit_with(now(), |edit| self.write(edit))
@@ -115,7 +140,7 @@ impl Store {
 
     /// Returns once the edit is on disk.
     pub(crate) fn write(&mut self, edit: &Edit) -> Result<(), Failure> {
-        if edit.is_empty() {
+        if edit.is_empty() || matches!(self.access, Access::Scratch) {
             return Ok(());
         }
         let outcome = self.with_database(|database| records::write(database, edit));
@@ -128,7 +153,7 @@ impl Store {
     }
 
     pub(crate) fn is_closed(&self) -> bool {
-        self.lock.is_none()
+        matches!(self.access, Access::Closed)
     }
 
     fn with_database<T>(
@@ -148,7 +173,7 @@ impl Store {
     ) -> Result<T, Fault> {
         let database = match self.database.take() {
             Some(database) => database,
-            None if self.is_closed() => return Err(Fault::Closed),
+            None if !matches!(self.access, Access::Owner { .. }) => return Err(Fault::Closed),
             None if self.path.try_exists()? => builder().open(&self.path)?,
             None => create(&self.path)?,
         };
@@ -160,16 +185,7 @@ impl Store {
     /// Frees the folder. Later writes fail.
     pub(crate) fn close(&mut self) {
         self.database = None;
-        if let Some(lock) = self.lock.take() {
-            // Closing is not enough: a child between `fork` and `exec` shares the lock.
-            let _ = lock.unlock();
-        }
-    }
-}
-
-impl Drop for Store {
-    fn drop(&mut self) {
-        self.close();
+        self.access = Access::Closed;
     }
 }
 
@@ -185,10 +201,16 @@ fn create(path: &Path) -> Result<Database, Fault> {
     File::create(&unfinished)?;
     let database = builder().create(&unfinished)?;
     records::create(&database)?;
-    fs::rename(&unfinished, path)?;
+    put_in_place(&unfinished, path)?;
+    Ok(database)
+}
+
+/// Renames a file that is on disk, and returns once its new name is too.
+fn put_in_place(unfinished: &Path, path: &Path) -> io::Result<()> {
+    fs::rename(unfinished, path)?;
     #[cfg(unix)]
     path.parent().map_or(Ok(()), |folder| File::open(folder)?.sync_all())?;
-    Ok(database)
+    Ok(())
 }
 
 /// The open world, and the ids of the others.
