@@ -153,7 +153,8 @@ impl Body {
                 Outcome::Played
             }
             Action::GenerateMotion { .. } => {
-                let reason = "No motion provider is set up. Use ar_gesture instead.";
+                let reason = "No motion provider is set up. Set NGRAM_AR_MOTION_PROVIDER_URL to one \
+                              and start again, or use ar_gesture.";
                 return Err(refusal(FailureCode::Unavailable, reason));
             }
             Action::Emote { emotion, intensity, duration } => {

@@ -67,6 +67,8 @@ pub struct Heard {
     pub(crate) stopped: CancellationToken,
     /// Whether the Entity was paused, this event included.
     pub(crate) paused: bool,
+    /// Whether the peer had said that it is a surface.
+    pub(crate) is_surface: bool,
 }
 
 impl Heard {

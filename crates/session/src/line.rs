@@ -34,7 +34,17 @@ pub struct Line {
     body: Arc<Body>,
     /// Not Tokio's channel, which takes 800 bytes while it is empty.
     events: channel::mpsc::Sender<Box<Heard>>,
-    connection: Option<Connection>,
+    standing: Standing,
+}
+
+/// Whether a peer takes actions.
+pub(crate) enum Standing {
+    Caller,
+    Surface {
+        _connected: Connection,
+    },
+    /// It does, but tools reach it some other way.
+    Seated,
 }
 
 /// What to write to a peer, in order. It ends when the binding leaves the conversation.
@@ -65,7 +75,12 @@ impl Surface for Body {
 }
 
 impl Line {
-    pub(crate) fn open(switchboard: Switchboard, peer: Peer) -> (Self, Deliveries) {
+    pub(crate) fn open(
+        switchboard: Switchboard,
+        mut peer: Peer,
+        standing: Standing,
+    ) -> (Self, Deliveries) {
+        peer.briefing = peer.briefing.or(switchboard.briefing.clone());
         let (sender, queue) = mpsc::channel(QUEUE);
         let outbox = Outbox { id: peer.id.clone(), queue: sender };
         let body = Arc::new(Body {
@@ -75,12 +90,8 @@ impl Line {
             snapshot: Mutex::default(),
         });
         let (sender, events) = channel::mpsc::channel(UNREAD);
-        let mut line = Self {
-            switchboard: switchboard.clone(),
-            body: body.clone(),
-            events: sender,
-            connection: None,
-        };
+        let mut line =
+            Self { switchboard: switchboard.clone(), body: body.clone(), events: sender, standing };
         if let Some(ready) = &peer.ready {
             line.observe(&ready.message);
         }
@@ -144,16 +155,18 @@ impl Line {
         let stopped = floor.next_stop.lock().clone();
         let paused = floor.paused.load(Ordering::SeqCst);
         let context = self.body.snapshot.lock().context();
-        let heard = Heard { event, json: json.into(), id, context, stopped, paused };
+        let is_surface = !matches!(self.standing, Standing::Caller);
+        let heard = Heard { event, json: json.into(), id, context, stopped, paused, is_surface };
         // If the binding has left, the deliveries end, and the transport hangs up.
         let _ = self.events.feed(heard.into()).await;
     }
 
     fn observe(&mut self, event: &Event) {
         self.body.snapshot.lock().observe(event);
-        if matches!(event, Event::ShellReady { .. }) && self.connection.is_none() {
+        if matches!((event, &self.standing), (Event::ShellReady { .. }, Standing::Caller)) {
             let id = self.body.outbox.id.clone();
-            self.connection = Some(self.switchboard.router.connect(id, self.body.clone()));
+            let _connected = self.switchboard.router.connect(id, self.body.clone());
+            self.standing = Standing::Surface { _connected };
         }
     }
 }

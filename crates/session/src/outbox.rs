@@ -32,6 +32,16 @@ pub enum Outgoing {
     Relayed(Box<RawValue>),
 }
 
+impl Outgoing {
+    /// The action, unless a far Entity wrote one whose fields are wrong.
+    pub fn read(self) -> Result<Envelope<Action>, serde_json::Error> {
+        match self {
+            Self::Made(action) => Ok(*action),
+            Self::Relayed(json) => serde_json::from_str(json.get()),
+        }
+    }
+}
+
 impl From<Envelope<Action>> for Delivery {
     fn from(action: Envelope<Action>) -> Self {
         Self { actions: vec![Outgoing::Made(action.into())], reply_to: None }

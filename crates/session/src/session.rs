@@ -95,6 +95,14 @@ impl Session {
         }
     }
 
+    /// Awaits `work` that prepares an action. `None` if a wait for a receipt would have been ended.
+    pub async fn unless_cancelled<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        tokio::select! {
+            () = self.0.cancelled.notified() => None,
+            outcome = self.0.closed.run_until_cancelled(work) => outcome,
+        }
+    }
+
     /// Ends every wait on this surface that has begun. Later actions go through as usual.
     pub fn cancel_pending(&self) {
         self.0.cancelled.notify_waiters();

@@ -7,12 +7,17 @@ use std::{
 };
 
 use futures::{FutureExt, StreamExt, future::BoxFuture};
-use ngram_protocol::{Event, wire::AgentError};
+use ngram_protocol::{
+    Action, Event,
+    wire::{AgentError, CancelReason},
+};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Binding, Deliveries, Line, Outgoing, Peer, Router, TurnError, binding::Unbound};
+use crate::{
+    Binding, Deliveries, Line, Outgoing, Peer, Router, TurnError, binding::Unbound, line::Standing,
+};
 
 /// How long Stop waits for the embedder's hook. The hook itself runs to its end.
 const HOOK_WAIT: Duration = Duration::from_secs(10);
@@ -26,6 +31,8 @@ type Hook = dyn Fn() -> BoxFuture<'static, ()> + Send + Sync;
 pub struct Switchboard {
     pub(crate) router: Router,
     pub(crate) binding: Arc<dyn Binding>,
+    is_bound: bool,
+    pub(crate) briefing: Option<Arc<str>>,
     pub(crate) turn_deadline: Duration,
     on_stop: Option<Arc<Hook>>,
     pub(crate) floor: Arc<Floor>,
@@ -63,6 +70,8 @@ impl Switchboard {
         Self {
             router,
             binding: Arc::new(Unbound),
+            is_bound: false,
+            briefing: None,
             turn_deadline: Duration::from_secs(120),
             on_stop: None,
             floor: Arc::default(),
@@ -72,7 +81,18 @@ impl Switchboard {
     /// Who answers. Without a binding, speech gets an error and everything else works.
     #[must_use]
     pub fn binding(self, binding: Arc<dyn Binding>) -> Self {
-        Self { binding, ..self }
+        Self { binding, is_bound: true, ..self }
+    }
+
+    /// Whether it was given a binding, so that someone answers.
+    pub fn is_bound(&self) -> bool {
+        self.is_bound
+    }
+
+    /// What the binding is told of the shell, in conversations whose peer says nothing of it.
+    #[must_use]
+    pub fn briefing(self, briefing: &str) -> Self {
+        Self { briefing: Some(briefing.into()), ..self }
     }
 
     /// How long a turn may run, tools included. Two minutes by default.
@@ -92,17 +112,65 @@ impl Switchboard {
 
     /// Begins a conversation, which lasts until either half is dropped. Needs a Tokio runtime.
     pub fn open(&self, peer: Peer) -> (Line, Deliveries) {
-        Line::open(self.clone(), peer)
+        Line::open(self.clone(), peer, Standing::Caller)
     }
 
     /// Holds a conversation of one event, and returns its final answer. It creates no session.
     pub async fn ask(&self, peer: Peer, event: Event) -> Result<Vec<Outgoing>, TurnError> {
+        self.converse(peer, event, drop).await
+    }
+
+    /// Like [`ask`](Self::ask), for the words of the answer. `listener` gets all other actions as
+    /// they come. A turn that fails or is cancelled gives an error.
+    pub async fn hear_out(
+        &self,
+        peer: Peer,
+        event: Event,
+        listener: &(dyn Fn(Action) + Send + Sync),
+    ) -> Result<String, TurnError> {
+        let read = |actions: Vec<Outgoing>| actions.into_iter().flat_map(Outgoing::read);
+        let mut cancelled = None;
+        let answer = self.converse(peer, event, |news| {
+            for action in read(news) {
+                if let Action::TurnCancelled { reason } = &action.message {
+                    cancelled = Some(*reason == Some(CancelReason::Timeout.into()));
+                }
+                listener(action.message);
+            }
+        });
+        let mut said = Vec::new();
+        for action in read(answer.await?) {
+            match action.message {
+                Action::Speak { text, .. } => said.push(text),
+                Action::Error { message, .. } => {
+                    return Err(TurnError::new(AgentError::BindingError, message));
+                }
+                other => listener(other),
+            }
+        }
+        match cancelled.filter(|_| said.is_empty()) {
+            Some(timed_out) => {
+                let how = if timed_out { "ran out of time" } else { "was stopped" };
+                let why = format!("The turn {how} before its answer. What it did stays.");
+                Err(TurnError::new(AgentError::BindingError, why))
+            }
+            None => Ok(said.join("\n")),
+        }
+    }
+
+    async fn converse(
+        &self,
+        peer: Peer,
+        event: Event,
+        mut meanwhile: impl FnMut(Vec<Outgoing>),
+    ) -> Result<Vec<Outgoing>, TurnError> {
         let (mut line, mut deliveries) = self.open(peer);
         line.hear(&serde_json::to_string(&event)?, Some(String::new())).await;
         while let Some(delivery) = deliveries.next().await {
             if delivery.reply_to.is_some() {
                 return Ok(delivery.actions);
             }
+            meanwhile(delivery.actions);
         }
         Err(TurnError::new(AgentError::BindingError, "The agent left without an answer."))
     }

@@ -14,8 +14,9 @@ use ngram_protocol::{
     program::Data,
     wire::{SpatialContext, Speech, TriggerContext},
 };
+use parking_lot::Mutex;
 
-use crate::Outbox;
+use crate::{Outbox, fresh_id};
 
 /// How long a turn waits for a peer that does not read. Every other turn waits meanwhile.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -33,25 +34,68 @@ pub struct Turn {
     /// What a far gateway wants the model to know about its shell.
     pub briefing: Option<Arc<str>>,
     pub(crate) outbox: Outbox,
-    pub(crate) spoke: Arc<AtomicBool>,
+    pub(crate) voice: Arc<Voice>,
+    pub(crate) is_surface: bool,
     /// Whether the last message was dropped. A peer is not waited for twice in a row.
     pub(crate) stalled: AtomicBool,
+}
+
+/// What a turn has said so far.
+#[derive(Default)]
+pub(crate) struct Voice {
+    pub(crate) spoke: AtomicBool,
+    /// The id of the caption that is growing.
+    stream: Mutex<Option<String>>,
+}
+
+impl Voice {
+    /// The action that says `text`: as the end of the growing caption, if there is one.
+    pub(crate) fn say(&self, text: String) -> Action {
+        self.end_stream(Some(&text)).unwrap_or_else(|| speak(text))
+    }
+
+    pub(crate) fn end_stream(&self, text: Option<&str>) -> Option<Action> {
+        let (stream_id, full_text) = (self.stream.lock().take()?, text.map(Into::into));
+        Some(Action::SpeakStreamEnd { stream_id, full_text, speech: Speech::default() })
+    }
 }
 
 impl Turn {
     /// Speaks now, ahead of the final answer.
     pub async fn say(&self, text: impl Into<String>) {
-        self.tell(speak(text)).await;
+        self.tell(self.voice.say(text.into())).await;
+    }
+
+    /// Shows `words` as the next of a caption that grows. Give the whole text to
+    /// [`say`](Self::say), or as the turn's answer, to end it: it is then spoken, once.
+    /// A conversation without a surface gets only that whole text.
+    pub async fn stream(&self, words: String) {
+        if words.is_empty() || !self.is_surface {
+            return;
+        }
+        let growing = self.voice.stream.lock().clone();
+        let stream_id = growing.clone().unwrap_or_else(fresh_id);
+        if growing.is_some()
+            || self.send(Action::SpeakStreamStart { stream_id: stream_id.clone() }).await
+        {
+            *self.voice.stream.lock() = Some(stream_id.clone());
+            self.send(Action::SpeakStreamDelta { stream_id, delta: words }).await;
+        }
     }
 
     /// Sends `action` to the conversation and waits for no receipt: for progress and status.
     /// It is dropped if the peer has stopped reading.
     pub async fn tell(&self, action: Action) {
         let speaks = matches!(action, Action::Speak { .. } | Action::SpeakStreamEnd { .. });
+        let sent = self.send(action).await;
+        self.voice.spoke.fetch_or(speaks && sent, Ordering::Relaxed);
+    }
+
+    async fn send(&self, action: Action) -> bool {
         let patience = if self.stalled.load(Ordering::Relaxed) { Duration::ZERO } else { PATIENCE };
         let sent = tokio::time::timeout(patience, self.outbox.tell([action])).await.is_ok();
         self.stalled.store(!sent, Ordering::Relaxed);
-        self.spoke.fetch_or(speaks && sent, Ordering::Relaxed);
+        sent
     }
 }
 

@@ -19,7 +19,7 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     Binding, Conversation, Heard, Input, Outbox, Peer, Switchboard, Turn, TurnError,
     conversation::{cancelled, look_at_user},
-    turn::speak,
+    turn::{Voice, speak},
 };
 
 /// Turns that one conversation may have, the running one included.
@@ -57,9 +57,15 @@ enum Admission<'a> {
 struct Job<'a> {
     task: Task,
     id: Option<String>,
-    context: Arc<SpatialContext>,
+    setting: Setting,
     stopped: CancellationToken,
     place: SemaphorePermit<'a>,
+}
+
+/// How things stood when a task arrived.
+struct Setting {
+    context: Arc<SpatialContext>,
+    is_surface: bool,
 }
 
 enum Task {
@@ -90,7 +96,8 @@ impl<B: Binding + ?Sized> Taker<'_, B> {
             answer.extend(self.status(&heard));
             return Admission::Answered(heard.id, answer);
         }
-        let Heard { event, id, context, stopped, paused, .. } = *heard;
+        let Heard { event, id, context, stopped, paused, is_surface, .. } = *heard;
+        let setting = Setting { context, is_surface };
         let answer = match (task(event), places.try_acquire()) {
             _ if paused => vec![
                 Action::InferenceStatus { paused },
@@ -102,7 +109,7 @@ impl<B: Binding + ?Sized> Taker<'_, B> {
                  Wait for an answer, or press Stop."
             ))],
             (Ok(task), Ok(place)) => {
-                return Admission::Queued(Box::new(Job { task, id, context, stopped, place }));
+                return Admission::Queued(Box::new(Job { task, id, setting, stopped, place }));
             }
         };
         Admission::Answered(id, answer)
@@ -147,11 +154,11 @@ impl<B: Binding + ?Sized> Taker<'_, B> {
         job: Box<Job<'_>>,
         behind: &mut mpsc::UnboundedReceiver<Box<Job<'_>>>,
     ) {
-        let Job { task, id, context, stopped, place } = *job;
+        let Job { task, id, setting, stopped, place } = *job;
         let outcome = tokio::select! {
             biased;
             () = stopped.cancelled() => Err(CancelReason::Stopped),
-            outcome = self.run(task, context) => outcome,
+            outcome = self.run(task, setting) => outcome,
         };
         drop(place);
         // Taken before anything is sent, so that what the person says on seeing it is not lost.
@@ -169,14 +176,10 @@ impl<B: Binding + ?Sized> Taker<'_, B> {
     }
 
     /// Nothing here waits on the peer while it holds the floor, or one peer could stall the rest.
-    async fn run(
-        &self,
-        task: Task,
-        context: Arc<SpatialContext>,
-    ) -> Result<Vec<Action>, CancelReason> {
+    async fn run(&self, task: Task, setting: Setting) -> Result<Vec<Action>, CancelReason> {
         self.show(AgentState::Thinking).await;
         let _floor = self.switchboard.floor.take().await;
-        let work = AssertUnwindSafe(self.carry_out(task, context)).catch_unwind();
+        let work = AssertUnwindSafe(self.carry_out(task, setting)).catch_unwind();
         match tokio::time::timeout(self.switchboard.turn_deadline, work).await {
             Ok(Ok(answer)) => Ok(answer.unwrap_or_else(|error| vec![error.into()])),
             Ok(Err(_)) => Ok(vec![refusal("The agent crashed in this turn. It can take another.")]),
@@ -187,26 +190,33 @@ impl<B: Binding + ?Sized> Taker<'_, B> {
     async fn carry_out(
         &self,
         task: Task,
-        context: Arc<SpatialContext>,
+        Setting { context, is_surface }: Setting,
     ) -> Result<Vec<Action>, TurnError> {
         let Task::Answer(input) = task else {
             let status = self.binding.compact(&self.peer.id).await?;
             return Ok(vec![context_status(status, ContextPhase::Unchanged)]);
         };
-        let spoke = Arc::new(AtomicBool::new(false));
+        let voice = Arc::new(Voice::default());
         let turn = Turn {
             conversation: self.peer.id.clone(),
             input,
             context,
             briefing: self.peer.briefing.clone(),
             outbox: self.outbox.clone(),
-            spoke: spoke.clone(),
+            voice: voice.clone(),
+            is_surface,
             stalled: AtomicBool::new(false),
         };
-        Ok(match self.binding.turn(turn).await?.trim() {
-            "" if spoke.load(Ordering::Relaxed) => Vec::new(),
-            "" => spoken(FILLER),
-            text => spoken(text),
+        Ok(match self.binding.turn(turn).await.as_deref().map(str::trim) {
+            Err(error) => {
+                voice.end_stream(None).into_iter().chain([error.clone().into()]).collect()
+            }
+            Ok("") => match voice.end_stream(None) {
+                Some(end) => vec![end],
+                None if voice.spoke.load(Ordering::Relaxed) => Vec::new(),
+                None => spoken(FILLER),
+            },
+            Ok(text) => vec![voice.say(text.into()), look_at_user()],
         })
     }
 

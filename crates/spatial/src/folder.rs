@@ -1,12 +1,12 @@
 //! The data folder, which one process at a time owns.
 
 use std::{
-    fs::{self, File, TryLockError},
-    io,
+    fs, io,
     path::{self, Path, PathBuf},
 };
 
 use etcetera::BaseStrategy;
+use ngram_workspace::FileLock;
 
 use crate::Error;
 
@@ -16,7 +16,7 @@ pub(crate) const INSTANCE_FILE: &str = "instance.json";
 /// A data folder that this process owns until the value is dropped, or the process ends.
 pub(crate) struct Folder {
     path: PathBuf,
-    lock: File,
+    _lock: FileLock,
 }
 
 impl Folder {
@@ -32,29 +32,16 @@ impl Folder {
 
     pub(crate) fn own(path: PathBuf) -> Result<Self, Error> {
         fs::create_dir_all(&path).map_err(Error::at(&path))?;
-        let mut options = File::options();
-        options.create(true).truncate(false).write(true);
-        let lock = options.open(path.join("owner.lock")).map_err(Error::at(&path))?;
-        match lock.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => return Err(Error::InUse(path)),
-            Err(TryLockError::Error(error)) => return Err(Error::Io { path, error }),
-        }
+        let lock = FileLock::try_acquire(&path.join("owner.lock")).map_err(Error::at(&path))?;
+        let Some(lock) = lock else { return Err(Error::InUse(path)) };
         // An owner that was killed left its address behind, and anyone may listen there now.
         match fs::remove_file(path.join(INSTANCE_FILE)) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::Io { path, error }),
-            _ => Ok(Self { path, lock }),
+            _ => Ok(Self { path, _lock: lock }),
         }
     }
 
     pub(crate) fn path(&self) -> &Path {
         &self.path
-    }
-}
-
-impl Drop for Folder {
-    fn drop(&mut self) {
-        // Closing is not enough: a child that is being started holds a copy of the file.
-        let _ = self.lock.unlock();
     }
 }

@@ -5,7 +5,11 @@ use std::{path::Path, sync::Arc};
 use async_trait::async_trait;
 use ngram_adapter::Plan;
 use ngram_protocol::Action;
-use ngram_session::{Connection, Router, Session, fresh_id};
+#[cfg(feature = "stage")]
+use ngram_session::Connection;
+use ngram_session::{Router, Session, fresh_id};
+#[cfg(feature = "stage")]
+use ngram_stage::Stage;
 use ngram_tools::{Call, Caller, Failure, Group, TOOLS, Tool, ToolResult, Toolbox};
 use ngram_workspace::Workspace;
 use serde_json::Value;
@@ -26,8 +30,10 @@ pub(crate) struct Parts {
     #[cfg(feature = "blender")]
     pub(crate) studio: Studio,
     pub(crate) allowed_hosts: Vec<String>,
-    #[expect(dead_code, reason = "the stage stays connected for as long as this is kept")]
-    pub(crate) stage: Option<Connection>,
+    #[cfg(feature = "stage")]
+    pub(crate) stage: Option<(Arc<Stage>, Connection)>,
+    #[cfg(feature = "viewer")]
+    pub(crate) journal: ngram_viewer::Journal,
     /// Last, so that the folder is held until everything in it is closed.
     pub(crate) folder: Folder,
 }
@@ -41,6 +47,12 @@ impl Spatial {
     /// The connected surfaces. Connect your own here.
     pub fn router(&self) -> &Router {
         &self.0.router
+    }
+
+    /// The built-in surface, unless it was left out.
+    #[cfg(feature = "stage")]
+    pub fn stage(&self) -> Option<&Arc<Stage>> {
+        self.0.stage.as_ref().map(|(stage, _)| stage)
     }
 
     /// Where the world and the Blender projects are kept.
@@ -90,8 +102,14 @@ impl Toolbox for Spatial {
     }
 
     async fn call_as(&self, caller: &Caller, name: &str, arguments: Value) -> ToolResult {
+        #[cfg(feature = "viewer")]
+        let (noted, caller) = &crate::viewing::note(&self.0.journal, caller, name, &arguments);
         let outcome = async { self.carry_out(caller, Call::parse(name, arguments)?).await };
-        abridge::fit(outcome.await.unwrap_or_else(Into::into), &self.0.workspace).await
+        let result =
+            abridge::fit(outcome.await.unwrap_or_else(Into::into), &self.0.workspace).await;
+        #[cfg(feature = "viewer")]
+        noted.finish(&result);
+        result
     }
 }
 

@@ -53,7 +53,11 @@ pub(crate) async fn advance(shared: &Arc<Shared>, ticks: u32) {
     shared.await_fresh_loads(PATIENCE).await;
     for _ in 0..ticks {
         shared.wait_while(PATIENCE, is_busy).await;
-        shared.turn(tick).await.done().await;
+        let steps = shared.turn(|state| {
+            state.playhead.skip(if state.world.is_paused() { Duration::ZERO } else { TICK });
+            tick(state)
+        });
+        steps.await.done().await;
     }
     shared.turn(|state| state.runner.collect(&mut state.world)).await;
 }

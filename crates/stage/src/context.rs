@@ -1,4 +1,4 @@
-//! What the stage says about itself, and where its user is taken to stand.
+//! What the stage says about itself and its user.
 
 use ngram_model::glam::Vec3;
 use ngram_protocol::wire::{
@@ -6,15 +6,17 @@ use ngram_protocol::wire::{
     SurfaceContext, UserContext, Vector, Vision,
 };
 use ngram_protocol::world::PROTOCOL;
-use ngram_render::{Camera, Projection};
+use ngram_render::Camera;
 
-use crate::shared::{State, now};
+use crate::{
+    Viewpoint,
+    shared::{State, now},
+};
 
-/// The user's eye: a little back from the origin, and looking slightly down at it.
-pub(crate) fn user_camera() -> Camera {
-    let lens = Projection::Perspective { fov_y: 60_f32.to_radians() };
-    Camera::look_at(Vec3::new(0.0, 1.2, 2.5), Vec3::new(0.0, 0.9, 0.0), lens)
-}
+/// The user looks at the agent if their gaze is within this angle of it, in radians.
+const GAZE_ANGLE: f32 = 0.4;
+/// The height at which a gaze meets the agent.
+const AGENT_MIDDLE: f32 = 0.8;
 
 /// Rounds away the digits that widening adds. Adding zero turns -0 into 0.
 pub(crate) fn widen<const N: usize>(numbers: [f32; N]) -> [f64; N] {
@@ -27,16 +29,21 @@ pub(crate) struct Summary {
     world: Creations,
     agent: AgentContext,
     proximity: Proximity,
+    /// Unless nobody watches.
+    viewpoint: Option<Viewpoint>,
+    may_capture: bool,
 }
 
 impl Summary {
-    pub(crate) fn of(State { world, presence, .. }: &State) -> Self {
+    pub(crate) fn of(State { world, presence, audience, .. }: &State) -> Self {
         let (revision, count, paused) =
             (world.revision(), world.entity_count() as u64, world.is_paused());
         Self {
             world: Creations { protocol: PROTOCOL.into(), revision, count, paused },
             agent: presence.agent_context(),
             proximity: presence.proximity(),
+            viewpoint: audience.is_present().then(|| audience.viewpoint()),
+            may_capture: audience.permits_captures(),
         }
     }
 
@@ -45,8 +52,12 @@ impl Summary {
     }
 }
 
-fn spatial_context(Summary { world, agent, proximity }: Summary) -> SpatialContext {
-    let Camera { position, rotation, .. } = user_camera();
+fn spatial_context(summary: Summary) -> SpatialContext {
+    let Summary { world, agent, proximity, viewpoint, may_capture } = summary;
+    let Camera { position, rotation, .. } = viewpoint.unwrap_or_default().camera();
+    let gaze = rotation * Vec3::NEG_Z;
+    let Vector { x, z, .. } = agent.position.unwrap_or_default();
+    let to_agent = Vec3::new(x as f32, AGENT_MIDDLE, z as f32) - position;
     let vector = |vector: Vec3| {
         let [x, y, z] = widen(vector.to_array());
         Some(Vector { x, y, z })
@@ -55,10 +66,10 @@ fn spatial_context(Summary { world, agent, proximity }: Summary) -> SpatialConte
     let capabilities = Capabilities {
         view_capture: Some(true),
         physical_camera: Some(false),
-        ..Capabilities::default()
+        ..viewpoint.unwrap_or_default().capabilities
     };
     let vision = Vision {
-        enabled: true,
+        enabled: may_capture,
         virtual_scene: true,
         physical_camera: false,
         inspection_camera: true,
@@ -66,11 +77,12 @@ fn spatial_context(Summary { world, agent, proximity }: Summary) -> SpatialConte
     SpatialContext {
         version: Some("1.0".into()),
         observed_at: Some(now()),
-        surface: Some(SurfaceContext { mode: None, capabilities }),
+        surface: Some(SurfaceContext { mode: viewpoint.map(|it| it.mode.into()), capabilities }),
         user: Some(UserContext {
             position: vector(position),
             rotation: Some(Quaternion { x, y, z, w }),
-            gaze_direction: vector(rotation * Vec3::NEG_Z),
+            gaze_direction: vector(gaze),
+            looking_at_agent: viewpoint.is_some() && gaze.angle_between(to_agent) < GAZE_ANGLE,
             ..UserContext::default()
         }),
         agent: Some(agent),

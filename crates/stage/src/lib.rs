@@ -7,6 +7,7 @@
 //! - Nothing runs while nothing moves. Opening starts no thread and needs no runtime.
 //! - Async threads never wait for the disk, a decoder or the renderer, and edits never wait for a
 //!   load, a collider, a program or a capture.
+//! - The agent gets no picture that view sharing does not allow. A [`Watcher`] never holds it up.
 //! - Every byte from outside comes through the [`AssetSource`] that the stage was given.
 //!
 //! ```
@@ -28,15 +29,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod audience;
 mod capture;
 mod clock;
 mod commands;
 mod context;
 mod fetcher;
+mod figments;
 mod hands;
 mod loader;
 mod models;
 mod options;
+mod playhead;
 mod runner;
 mod shaper;
 mod shared;
@@ -46,13 +50,17 @@ mod stage;
 mod store;
 mod task;
 
+pub use audience::{Picture, PictureRequest, Sharing, Sight, Viewpoint, Watcher};
 pub use hands::Grip;
 pub use ngram_presence as presence;
 pub use ngram_script as script;
 pub use ngram_world::Pose;
 pub use options::Options;
+pub use playhead::Playhead;
 #[cfg(feature = "web")]
 pub use source::Web;
+#[doc(hidden)]
+pub use shared::blocking;
 pub use source::{AssetSource, FetchError, Sources};
 pub use stage::Stage;
 pub use store::OpenError;

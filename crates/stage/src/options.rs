@@ -4,9 +4,11 @@ use std::{path::Path, sync::Arc};
 
 use ngram_protocol::wire::{Failure, FailureCode};
 use ngram_script::Host;
+use ngram_workspace::Workspace;
 
 use crate::{
     AssetSource, OpenError, Stage,
+    audience::{Audience, Consent},
     fetcher::Fetcher,
     shared::Shared,
     store::{Store, Vault},
@@ -19,6 +21,7 @@ use crate::{
 pub struct Options {
     host: Option<Host>,
     pub(crate) manual_clock: bool,
+    pub(crate) workspace: Option<Workspace>,
 }
 
 impl Options {
@@ -32,11 +35,17 @@ impl Options {
         Self { manual_clock: true, ..self }
     }
 
+    /// Where exported Figments are written.
+    pub fn workspace(self, workspace: Workspace) -> Self {
+        Self { workspace: Some(workspace), ..self }
+    }
+
     /// Opens the world in `folder`, or an empty one if there is none. Blocks while it reads.
     pub fn open(self, folder: &Path, assets: Arc<dyn AssetSource>) -> Result<Stage, OpenError> {
         let (store, world) = Store::open(folder)?;
-        let fetcher = Fetcher::new(assets, Vault::within(folder));
-        Ok(Stage::new(Shared::new(store, world, fetcher, self)))
+        let fetcher = Fetcher::new(store.figments().over(assets), Vault::within(folder));
+        let audience = Audience::new(Consent::stored_in(folder));
+        Ok(Stage::new(Shared::new(store, world, audience, fetcher, self)))
     }
 
     pub(crate) fn host(&self) -> Result<Host, Failure> {

@@ -15,8 +15,8 @@ use tokio::{
 };
 
 use crate::{
-    Options, clock::Clock, context::Summary, fetcher::Fetcher, loader::Loader, runner::Runner,
-    shaper::Shaper, sky::Sky, store::Store,
+    Options, Playhead, audience::Audience, clock::Clock, context::Summary, fetcher::Fetcher,
+    loader::Loader, runner::Runner, shaper::Shaper, sky::Sky, store::Store,
 };
 
 pub(crate) struct State {
@@ -28,6 +28,8 @@ pub(crate) struct State {
     pub(crate) runner: Runner,
     pub(crate) sky: Sky,
     pub(crate) clock: Clock,
+    pub(crate) playhead: Playhead,
+    pub(crate) audience: Audience,
 }
 
 impl State {
@@ -48,6 +50,8 @@ impl State {
         self.shaper.follow(&self.world, shared);
         self.runner.follow(&mut self.world, shared);
         self.sky.follow(&self.world, shared);
+        self.audience.follow(&mut self.world);
+        self.playhead.set_running(!self.world.is_paused() && !shared.options.manual_clock);
         self.clock.follow(self.world.is_active() || !self.presence.is_at_rest(), shared)
     }
 
@@ -66,10 +70,18 @@ pub(crate) struct Shared {
     summary: watch::Sender<Summary>,
     pub(crate) fetcher: Fetcher,
     pub(crate) options: Options,
+    /// Held by the one trial run that may go on at a time.
+    pub(crate) trials: Mutex<()>,
 }
 
 impl Shared {
-    pub(crate) fn new(store: Store, world: World, fetcher: Fetcher, options: Options) -> Arc<Self> {
+    pub(crate) fn new(
+        store: Store,
+        world: World,
+        audience: Audience,
+        fetcher: Fetcher,
+        options: Options,
+    ) -> Arc<Self> {
         let state = State {
             world,
             store,
@@ -79,9 +91,12 @@ impl Shared {
             runner: Runner::default(),
             sky: Sky::default(),
             clock: Clock::default(),
+            playhead: Playhead::default(),
+            audience,
         };
         let summary = watch::Sender::new(Summary::of(&state));
-        Arc::new(Self { queue: Arc::default(), state: state.into(), summary, fetcher, options })
+        let (queue, trials) = Default::default();
+        Arc::new(Self { queue, state: state.into(), summary, fetcher, options, trials })
     }
 
     /// Waits for a turn with the state, and takes it on a thread that may block. Once begun, a
@@ -90,17 +105,34 @@ impl Shared {
         self: &Arc<Self>,
         work: impl FnOnce(&mut State) -> T + Send + 'static,
     ) -> T {
-        let (shared, place) = (self.clone(), self.queue.clone().lock_owned().await);
-        blocking(move || {
-            let (_place, mut state) = (place, shared.state.lock());
-            let outcome = work(&mut state);
+        let shared = self.clone();
+        self.peek(move |state| {
+            let outcome = work(state);
             if state.follow(&shared) {
                 state.checkpoint();
             }
-            shared.summary.send_replace(Summary::of(&state));
+            shared.summary.send_replace(Summary::of(state));
             outcome
         })
         .await
+    }
+
+    /// A turn that changes nothing that anyone waits for, and so wakes nobody.
+    pub(crate) async fn peek<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&mut State) -> T + Send + 'static,
+    ) -> T {
+        let (shared, place) = (self.clone(), self.queue.clone().lock_owned().await);
+        blocking(move || {
+            let (_place, mut state) = (place, shared.state.lock());
+            work(&mut state)
+        })
+        .await
+    }
+
+    /// Marked after every turn.
+    pub(crate) fn turns(&self) -> watch::Receiver<Summary> {
+        self.summary.subscribe()
     }
 
     /// Waits for loads, each until it has run for `patience`, and for no longer than that in all.
@@ -125,7 +157,7 @@ impl Shared {
 
     /// Waits until `deadline`, which is asked after every turn, has passed or is `None`.
     async fn wait(self: &Arc<Self>, deadline: impl Fn(&State) -> Option<Instant>) {
-        let mut turns = self.summary.subscribe();
+        let mut turns = self.turns();
         loop {
             let deadline = {
                 let _place = self.queue.lock().await;
@@ -162,7 +194,7 @@ pub(crate) fn now() -> Millis {
 }
 
 /// Runs `work` off the async threads, and passes on its panic.
-pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     match tokio::task::spawn_blocking(work).await.map_err(|error| error.try_into_panic()) {
         Ok(outcome) => outcome,
         Err(Ok(panic)) => panic::resume_unwind(panic),

@@ -9,11 +9,12 @@ use ngram_protocol::{
     wire::{Failure, WorldRequest},
 };
 use ngram_session::{Description, LinkLost, Surface};
-use ngram_world::World;
+use ngram_world::{Actor, World};
 use serde_json::json;
 
 use crate::{
-    AssetSource, OpenError, Options, capture::Photographer, clock, commands, shared::Shared, sky,
+    AssetSource, OpenError, Options, audience, capture::Photographer, clock, commands, figments,
+    shared::Shared, sky,
 };
 
 /// A stored, living world that an agent can edit and picture, with no browser and no GPU.
@@ -59,7 +60,7 @@ impl Stage {
         self.shared.turn(|state| state.presence.state().clone()).await
     }
 
-    async fn carry_out(&self, action: Action) -> Result<Receipt, Failure> {
+    pub(crate) async fn carry_out(&self, action: Action) -> Result<Receipt, Failure> {
         let shared = &self.shared;
         let result = match action {
             Action::World(WorldRequest::World(command)) => {
@@ -71,11 +72,14 @@ impl Stage {
             Action::World(WorldRequest::Environment(command)) => {
                 sky::command(shared, command).await
             }
+            Action::World(WorldRequest::Figment(command)) => {
+                figments::command(shared, Actor::Agent, command).await
+            }
             Action::SetEnvironment { preset } => sky::set_preset(shared, preset).await,
             Action::ClearEnvironment => sky::set_preset(shared, Preset::Default.into()).await,
             Action::RequestCapture { options, .. } => {
-                let capture = self.photographer.capture(shared, *options.unwrap_or_default());
-                Ok(json!(capture.await?))
+                let options = *options.unwrap_or_default();
+                Ok(json!(audience::capture(shared, &self.photographer, options).await?))
             }
             other => return shared.turn(move |state| commands::act(state, &other)).await,
         };

@@ -12,18 +12,23 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod lock;
+
 use std::{
     fs,
-    io::{self, ErrorKind, Read},
+    io::{self, ErrorKind, Read, Write},
     path::{Path, PathBuf},
 };
 
+pub use lock::FileLock;
 use percent_encoding::percent_decode_str;
 
 /// How an address names a file in the workspace.
 pub const URL_PREFIX: &str = "/workspace/";
 /// The most bytes in a name. A failed look-up takes time that grows with the square of this.
 const LONGEST_NAME: usize = 4_096;
+/// About the most characters in the name of a file that is added.
+const NAME_CHARS: usize = 60;
 /// The ways in which a system says that nothing has a name, or could have it.
 const NO_SUCH_NAME: [ErrorKind; 4] = [
     ErrorKind::NotFound,
@@ -120,6 +125,37 @@ impl Workspace {
     pub fn find_url(&self, url: &str) -> Result<File, Error> {
         let relative = url.strip_prefix(URL_PREFIX).unwrap_or(url);
         self.find(&percent_decode_str(relative).decode_utf8_lossy())
+    }
+
+    /// Writes a new file into `folder`, under a name like `name` that every system and every
+    /// address takes and that no file has yet. Returns its `/workspace/<path>` address. Blocks.
+    pub fn add(&self, folder: &'static str, name: &str, content: &[u8]) -> io::Result<String> {
+        let path = self.root.join(folder);
+        fs::create_dir_all(&path)?;
+        if !self.holds_start_of(&path) {
+            return Err(io::Error::other(format!("{folder} leads out of the workspace")));
+        }
+        let plain = |it: char| if it.is_alphanumeric() || "._".contains(it) { it } else { '-' };
+        let name: String = name.chars().map(plain).collect();
+        // The end of a name says what kind of file it is, so that is what stays.
+        let start = name.char_indices().nth_back(NAME_CHARS).map_or(0, |(at, _)| at);
+        let wanted = Some(name[start..].trim_start_matches('.')).filter(|it| !it.is_empty());
+        let wanted = wanted.unwrap_or("file");
+        let mut name = wanted.to_owned();
+        for copy in 2.. {
+            match fs::File::create_new(path.join(&name)) {
+                Ok(mut file) => {
+                    let written = file.write_all(content).and_then(|()| file.sync_all());
+                    written.inspect_err(|_| _ = fs::remove_file(path.join(&name)))?;
+                    break;
+                }
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                    name = format!("{copy}-{wanted}");
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(format!("{URL_PREFIX}{folder}/{name}"))
     }
 }
 
