@@ -294,6 +294,7 @@ impl Project {
         let (path, what) = match artifact {
             Artifact::Preview(n) => (Some(self.revision(n).join(PREVIEW)), format!("revision {n}")),
             Artifact::Blend(n) => (Some(self.blend(n)), format!("revision {n}")),
+            other @ (Artifact::Document(_) | Artifact::Blob(_)) => (None, other.to_string()),
             feed @ Artifact::Feed(_) => {
                 (Some(self.folder.join(feed.to_string())), feed.to_string())
             }

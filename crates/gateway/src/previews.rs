@@ -1,4 +1,4 @@
-//! The five addresses of a Blender project, the same on a gateway and on a bridge.
+//! The addresses of a Blender project, the same on a gateway and on a bridge.
 
 use std::{fmt, sync::Arc};
 
@@ -94,6 +94,8 @@ pub(crate) async fn serve(
     let caching = if changes { "no-store" } else { "private, max-age=31536000, immutable" };
     let (kind, name) = match file {
         Artifact::Preview(revision) => ("model/gltf-binary", format!("{revision}.glb")),
+        Artifact::Document(revision) => ("model/gltf+json", format!("{revision}.gltf")),
+        Artifact::Blob(digest) => ("application/octet-stream", format!("{digest}.bin")),
         Artifact::Blend(revision) => ("application/octet-stream", format!("{revision}.blend")),
         Artifact::Feed(name) => ("application/json", format!("{name}.json")),
         Artifact::Render(id) => ("image/jpeg", format!("{id}.jpg")),

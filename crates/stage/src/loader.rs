@@ -1,18 +1,21 @@
 //! Loads the files that a world waits for.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
+    iter,
     sync::Arc,
 };
 
-use ngram_model::limits::FILE_BYTES;
+use ngram_model::{Digest, Gltf, LoadError, Model, limits::FILE_BYTES};
+use ngram_protocol::world::AssetFormat;
 use ngram_world::{File, World};
 use tokio::time::Instant;
 
 use crate::{
-    fetcher::Age,
-    models::Models,
+    fetcher::{Age, Fetcher},
+    models::{DecodeError, Models},
     shared::{Shared, now},
+    source::beside,
     task::Task,
 };
 
@@ -54,7 +57,56 @@ impl Loader {
 }
 
 async fn load(shared: Arc<Shared>, models: Arc<Models>, file: File, age: Age) {
-    let decode = move |bytes: &[u8]| models.decode(file.format, bytes);
-    let outcome = shared.fetcher.load(&file.url, FILE_BYTES, age, decode).await;
+    let outcome = match file.format {
+        AssetFormat::Glb => gltf(&shared.fetcher, models, &file.url, age).await,
+        AssetFormat::Image => {
+            let decode = move |bytes: &[u8]| models.picture(bytes);
+            shared.fetcher.load(&file.url, FILE_BYTES, age, decode).await
+        }
+    };
     shared.turn(move |state| state.world.finish_load(&file, outcome, now())).await;
+}
+
+/// A GLB, or a glTF document and the files beside it.
+async fn gltf(
+    fetcher: &Fetcher,
+    models: Arc<Models>,
+    address: &str,
+    age: Age,
+) -> Result<Arc<Model>, String> {
+    let in_parts = fetcher.source.in_parts(address);
+    let cache = in_parts.is_some().then(|| models.cache.clone());
+    let address = in_parts.as_deref().unwrap_or(address);
+    let mut errand = fetcher.errand(address, FILE_BYTES, age).await?;
+    let bytes = errand.fetch(address).await?;
+    let parse = move || {
+        let (digest, mut document) = (Digest::of(&bytes), Gltf::parse(bytes)?);
+        cache.iter().for_each(|cache| document.reuse(cache));
+        Ok::<_, LoadError>((digest, document.wanted(), document))
+    };
+    let (digest, wanted, document) = errand.decode(parse).await?;
+
+    // The model may do without a file, so a failure counts only once that is known.
+    let mut files = BTreeMap::new();
+    for name in wanted {
+        let file = match beside(address, &name) {
+            Some(address) => errand.fetch(&address).await,
+            None => Err("a model may name only files beside it, by a relative path".into()),
+        };
+        files.insert(name, file);
+    }
+    let build = move || {
+        let file = |name: &str| files.get(name)?.as_deref().ok();
+        let beside = files.keys().map(|name| file(name).map(Digest::of));
+        let content = iter::once(Some(digest)).chain(beside).collect();
+        models.share(AssetFormat::Glb, content, || document.load(file)).map_err(|error| {
+            if let DecodeError::Invalid(LoadError::MissingFile(name)) = &error
+                && let Some(Err(reason)) = files.get(name)
+            {
+                return format!("its file {name:?} cannot be had: {reason}");
+            }
+            error.to_string()
+        })
+    };
+    errand.finish(build).await
 }

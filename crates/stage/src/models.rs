@@ -5,21 +5,23 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use ngram_model::{Image, LoadError, Mesh, Model, Part, Vertices};
+use ngram_model::{Cache, Digest, Image, LoadError, Mesh, Model, Part, Vertices};
 use ngram_protocol::world::AssetFormat;
 use parking_lot::Mutex;
-use sha2::{Digest, Sha256};
 
 /// Bytes of all the models that are in use, once decoded.
 const MOST_BYTES: usize = 2 << 30;
 
-/// How a file is read, and the hash of its content.
-type Key = (AssetFormat, [u8; 32]);
+/// The digest of each file of a model, unless it could not be had.
+type Content = Vec<Option<Digest>>;
+type Key = (AssetFormat, Content);
 
 /// Keeps no model alive.
 pub(crate) struct Models {
     /// Each with its bytes.
     known: Mutex<HashMap<Key, (Weak<Model>, usize)>>,
+    /// Lets one revision of a model share what has not changed with the one before.
+    pub(crate) cache: Cache,
     limit: usize,
 }
 
@@ -36,26 +38,29 @@ pub(crate) enum DecodeError {
 
 impl Default for Models {
     fn default() -> Self {
-        Self { known: Mutex::default(), limit: MOST_BYTES }
+        Self { known: Mutex::default(), cache: Cache::default(), limit: MOST_BYTES }
     }
 }
 
 impl Models {
-    /// The model in a file. Blocks while it decodes.
-    pub(crate) fn decode(
+    /// A picture as a model. Blocks while it decodes.
+    pub(crate) fn picture(&self, file: &[u8]) -> Result<Arc<Model>, DecodeError> {
+        self.share(AssetFormat::Image, vec![Some(Digest::of(file))], || Model::from_picture(file))
+    }
+
+    /// The model that is in use for files with this content, or else the one that `decode` makes.
+    pub(crate) fn share(
         &self,
         format: AssetFormat,
-        file: &[u8],
+        content: Content,
+        decode: impl FnOnce() -> Result<Model, LoadError>,
     ) -> Result<Arc<Model>, DecodeError> {
-        let key = (format, Sha256::digest(file).into());
+        let key = (format, content);
         let find = |known: &HashMap<Key, (Weak<Model>, _)>| known.get(&key)?.0.upgrade();
         if let Some(model) = find(&self.known.lock()) {
             return Ok(model);
         }
-        let model = Arc::new(match format {
-            AssetFormat::Glb => Model::from_glb(file),
-            AssetFormat::Image => Model::from_picture(file),
-        }?);
+        let model = Arc::new(decode()?);
         let bytes = weigh(model.parts());
 
         let mut known = self.known.lock();
@@ -74,16 +79,7 @@ impl Models {
 
 /// Bytes of memory. A mesh or an image that several parts share counts once.
 fn weigh(parts: &[Part]) -> usize {
-    let textures = parts.iter().flat_map(|Part { material: it, .. }| {
-        [
-            &it.base_color_texture,
-            &it.metal_rough_texture,
-            &it.normal_texture,
-            &it.emissive_texture,
-            &it.occlusion_texture,
-        ]
-    });
-    let images = textures.flatten().map(|texture| &texture.image);
+    let images = parts.iter().flat_map(|part| part.material.textures()).map(|it| &it.image);
     size_of_val(parts)
         + distinct(parts.iter().map(|part| &part.mesh)).map(weigh_mesh).sum::<usize>()
         + distinct(images).map(weigh_image).sum::<usize>()
@@ -118,7 +114,7 @@ mod tests {
         let decode = |width| {
             let mut png = std::io::Cursor::new(Vec::new());
             image::RgbImage::new(width, 64).write_to(&mut png, image::ImageFormat::Png).unwrap();
-            models.decode(AssetFormat::Image, png.get_ref())
+            models.picture(png.get_ref())
         };
         let first = [decode(64).unwrap(), decode(64).unwrap()];
         assert!(matches!(decode(65), Err(DecodeError::Full { .. })));

@@ -1,8 +1,11 @@
 //! Keeps one asset entity in step with each Blender project.
 
-use ngram_model::glam::{DVec2, Vec3Swizzles};
+use ngram_model::{
+    Model, Topology,
+    glam::{DVec2, Vec3Swizzles},
+};
 use ngram_protocol::{
-    blender::{Preview, Route, State},
+    blender::{Loaded, Preview, Route, State},
     value::{AssetUrl, Id, Number, Point, ProjectId, Text},
     wire::{Failure, FailureCode},
     world::{AssetPatch, EntityPatch, Kind, NewEntity, Operation, SavedLink, TransformPatch},
@@ -58,6 +61,9 @@ pub enum PreviewReceipt<'w> {
         /// What the news did not do, and how to have it done.
         #[serde(skip_serializing_if = "Option::is_none")]
         note: Option<&'static str>,
+        /// What the latest revision's model holds, once it is shown.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        loaded: Option<Loaded>,
     },
     /// The project has never been shown, and the news did not ask for that.
     Unlinked {
@@ -137,7 +143,14 @@ impl World {
         } else {
             None
         };
-        PreviewReceipt::Linked { link, note }
+        let shown = self.loads.get(link.id).and_then(|load| load.shown.as_ref());
+        let latest = shown.filter(|_| link.displayed_revision == Some(news.revision));
+        PreviewReceipt::Linked { link, note, loaded: latest.map(|(_, model)| census(model)) }
+    }
+
+    /// Every Blender project that the world knows.
+    pub fn links(&self) -> impl Iterator<Item = LinkStatus<'_>> {
+        self.links.iter().filter_map(|link| self.link_status(&link.id))
     }
 
     pub(crate) fn link_status(&self, id: &str) -> Option<LinkStatus<'_>> {
@@ -201,6 +214,13 @@ impl World {
         let mut ids = self.links.iter().take_while(|_| full).map(|link| &link.id);
         ids.find(|id| self.loads.get(id).is_none()).cloned()
     }
+}
+
+fn census(model: &Model) -> Loaded {
+    let meshes = model.parts().iter().map(|part| &part.mesh);
+    let surfaces = meshes.filter(|mesh| mesh.topology() == Topology::Triangles);
+    let triangles = surfaces.map(|mesh| mesh.element_count() as u64).sum();
+    Loaded { triangles, warnings: model.warnings().into() }
 }
 
 /// A link as it is read back. No job outlives the process that reported it.

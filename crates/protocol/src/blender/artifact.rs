@@ -13,6 +13,10 @@ use crate::value::ProjectId;
 pub enum Artifact {
     /// The GLB of the revision with this number.
     Preview(u64),
+    /// The same as a glTF document, whose buffers are [blobs](Self::Blob).
+    Document(u64),
+    /// A mesh or an image that revisions share, by the BLAKE3 hash of its content in hex.
+    Blob(String),
     /// The `.blend` file of the revision with this number.
     Blend(u64),
     /// The JPEG of the render with this id, which is 32 hex digits.
@@ -25,11 +29,13 @@ impl Artifact {
     /// The file at `path` under a project's route.
     pub fn at(path: &str) -> Option<Self> {
         let revision = |text: &str| text.parse().ok().filter(|revision| *revision > 0);
-        let is_id = |id: &str| id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_hex = |id: &str, n| id.len() == n && id.bytes().all(|it| it.is_ascii_hexdigit());
         match *path.split('/').collect::<Vec<_>>() {
             [number, "preview.glb"] => revision(number).map(Self::Preview),
+            [number, "preview.gltf"] => revision(number).map(Self::Document),
+            ["blobs", digest] if is_hex(digest, 64) => Some(Self::Blob(digest.into())),
             [number, "project.blend"] => revision(number).map(Self::Blend),
-            ["renders", id, "view.jpg"] if is_id(id) => Some(Self::Render(id.into())),
+            ["renders", id, "view.jpg"] if is_hex(id, 32) => Some(Self::Render(id.into())),
             ["feeds", file] => file.strip_suffix(".json")?.parse().ok().map(Self::Feed),
             _ => None,
         }
@@ -40,6 +46,8 @@ impl fmt::Display for Artifact {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Preview(revision) => write!(f, "{revision}/preview.glb"),
+            Self::Document(revision) => write!(f, "{revision}/preview.gltf"),
+            Self::Blob(digest) => write!(f, "blobs/{digest}"),
             Self::Blend(revision) => write!(f, "{revision}/project.blend"),
             Self::Render(id) => write!(f, "renders/{id}/view.jpg"),
             Self::Feed(name) => write!(f, "feeds/{name}.json"),

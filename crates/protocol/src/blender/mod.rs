@@ -11,7 +11,7 @@ pub use command::{
     Command, Create, Discover, Execute, JobOptions, Publish, Query, Render, RequestId,
     SOURCE_BYTES, Show, Stop,
 };
-pub use preview::{Preview, Route};
+pub use preview::{Loaded, Preview, Route, is_slug};
 pub use records::*;
 pub use render::{RenderOptions, RenderProjection, RenderStyle};
 

@@ -34,6 +34,23 @@ pub struct Preview {
     pub restore: bool,
 }
 
+/// What a surface found in a revision's model: the field `loaded` of its receipt. An addition of
+/// ours, for comparing with what Blender had.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Loaded {
+    /// Counting every instance.
+    pub triangles: u64,
+    /// What the surface left out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+}
+
+/// Whether `text` can name a shell: 1 to 64 lower-case letters, digits and `-`.
+pub fn is_slug(text: &str) -> bool {
+    let fits = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+    (1..=64).contains(&text.len()) && text.bytes().all(fits)
+}
+
 /// The address under which a project's files are served: `/api/shells/<shell>/blender/<project>`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Route {
@@ -51,11 +68,9 @@ impl Route {
         Some((Self::new(shell, ProjectId::from_str(project).ok()?)?, file))
     }
 
-    /// The route of `project`, unless `shell` is not a slug: lower-case letters, digits and `-`.
+    /// The route of `project`, unless `shell` is not a [slug](is_slug).
     pub fn new(shell: &str, project: ProjectId) -> Option<Self> {
-        let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-        (!shell.is_empty() && shell.chars().all(allowed))
-            .then(|| Self { shell: shell.into(), project })
+        is_slug(shell).then(|| Self { shell: shell.into(), project })
     }
 
     /// The id of the entity that shows the project.

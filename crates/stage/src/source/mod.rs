@@ -1,5 +1,6 @@
 //! Where the files of assets come from.
 
+mod beside;
 #[cfg(feature = "web")]
 mod guard;
 #[cfg(feature = "web")]
@@ -11,6 +12,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use ngram_workspace::{URL_PREFIX, Workspace};
 
+pub(crate) use beside::beside;
 #[cfg(feature = "web")]
 pub use web::Web;
 
@@ -20,6 +22,12 @@ pub trait AssetSource: Send + Sync {
     /// The whole file, unless it has more than `limit` bytes. The future is dropped when no asset
     /// wants the file any more.
     async fn fetch(&self, address: &str, limit: u64) -> Result<Bytes, FetchError>;
+
+    /// Where the model at `address` can also be had as a glTF document whose files are named by
+    /// their content. The stage then fetches and decodes only the files that it lacks.
+    fn in_parts(&self, _address: &str) -> Option<String> {
+        None
+    }
 }
 
 /// Why a file cannot be had, in words that a model can act on. It becomes the asset's `error`.
@@ -59,18 +67,26 @@ impl Sources {
         let web = Arc::new(web);
         self.route("https://", web.clone()).route("http://", web)
     }
+
+    fn source_of(&self, address: &str) -> Option<&dyn AssetSource> {
+        self.0.iter().find(|(prefix, _)| address.starts_with(prefix)).map(|(_, source)| &**source)
+    }
 }
 
 #[async_trait]
 impl AssetSource for Sources {
     async fn fetch(&self, address: &str, limit: u64) -> Result<Bytes, FetchError> {
-        match self.0.iter().find(|(prefix, _)| address.starts_with(prefix)) {
-            Some((_, source)) => source.fetch(address, limit).await,
+        match self.source_of(address) {
+            Some(source) => source.fetch(address, limit).await,
             None => {
                 let prefixes: Vec<_> = self.0.iter().map(|(prefix, _)| prefix).collect();
                 Err(FetchError(format!("an address must start with one of {prefixes:?}")))
             }
         }
+    }
+
+    fn in_parts(&self, address: &str) -> Option<String> {
+        self.source_of(address)?.in_parts(address)
     }
 }
 
