@@ -1,6 +1,17 @@
 // Turns a JSON Schema on stdin into TypeScript on stdout.
-import { json } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
 import { compile } from "json-schema-to-typescript";
+
+/** The compiler reads only one of a schema's own fields and those that it takes from others. */
+function separate(key, schema) {
+  if (key === "properties" || typeof schema !== "object" || !schema) return schema;
+  const { properties, required, type, description, ...rest } = schema;
+  if (properties && (rest.allOf || rest.oneOf || rest.anyOf)) {
+    return { description, allOf: [{ type, properties, required }, ...(rest.allOf ?? [rest])] };
+  }
+  const isAnything = description && Object.keys(schema).length === 1;
+  return isAnything ? { description, tsType: "unknown" } : schema;
+}
 
 const options = {
   additionalProperties: false,
@@ -8,4 +19,6 @@ const options = {
   maxItems: 4,
   format: false,
 };
-process.stdout.write(await compile(await json(process.stdin), "Wire", options));
+process.stdout.write(
+  await compile(JSON.parse(await text(process.stdin), separate), "Wire", options),
+);

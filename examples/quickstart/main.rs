@@ -1,11 +1,12 @@
 //! Build, see, fix: models a sword in Blender, looks at it in the world, and edits its blade.
+//! Then it serves the world, so that you can pick the sword up.
 //!
 //! `cargo run --release --example quickstart`
 
-use std::{fs, path::Path};
+use std::{fs, io, path::Path};
 
 use anyhow::{Context, Result};
-use ngram_spatial::{Caller, Spatial, Toolbox, tools::Output};
+use ngram_spatial::{Caller, Listen, Spatial, Toolbox, tools::Output};
 use serde_json::{Value, json};
 
 #[tokio::main]
@@ -30,7 +31,7 @@ async fn main() -> Result<()> {
     save(&render, &folder, "1-cycles", &["portrait"])?;
 
     println!("Publishing to the world");
-    blender("publish", json!({"position": [0, 0, -1.5]})).await?;
+    blender("publish", json!({"position": [0.9, 0, 0.3]})).await?;
     let observe = json!({"command": "observe", "payload": {"tag": "blender"}});
     let world = call("ar_world", observe).await?.result;
     let sword = world["entities"][0]["id"].as_str().context("the sword is not in the world")?;
@@ -48,6 +49,12 @@ async fn main() -> Result<()> {
     save(&call("ar_request_capture", look).await?, &folder, "3-reforged", &views)?;
 
     println!("The pictures are in {}", folder.display());
+
+    let server = spatial.serve(&Listen::default())?;
+    println!("Open this link and drag the sword. Press Enter here when you are done.");
+    println!("{}", server.instance().link);
+    tokio::task::spawn_blocking(|| io::stdin().read_line(&mut String::new())).await??;
+    server.close().await;
     Ok(())
 }
 

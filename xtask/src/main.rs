@@ -8,6 +8,7 @@ mod codegen;
 #[cfg(test)]
 mod layers;
 mod packages;
+mod page;
 mod shell;
 
 use std::{ffi::OsString, path::Path};
@@ -20,14 +21,16 @@ use clap::Parser;
 enum Task {
     /// Measure a release build against its baselines and goals.
     Bench {
-        /// Any of relay, startup, physics and edit [default: all], and --rounds N.
+        /// Any of relay, startup, physics, edit, capture, viewer and blender [default: all], and --rounds N.
         #[arg(allow_hyphen_values = true, value_name = "NAME")]
         arguments: Vec<OsString>,
     },
-    /// Regenerate the schemas and the tool reference.
+    /// Regenerate the schemas, the tool reference and the page's types.
     Codegen,
     /// Check the format, lints and types of all code.
     Lint,
+    /// Run `cargo package`, with the built page in the viewer's crate.
+    Package,
     /// Fetch what the tests need, then lint and run them all.
     Test,
 }
@@ -40,7 +43,8 @@ fn root() -> &'static Path {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench { arguments } => bench::measure(&arguments),
-        Task::Codegen => codegen::write(root()),
+        Task::Codegen => codegen::write(root()).and_then(|()| page::write_types()),
+        Task::Package => page::package(),
         Task::Lint => check::lint(),
         Task::Test => check::lint().and_then(|()| check::test()),
     }

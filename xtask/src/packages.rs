@@ -13,6 +13,10 @@ use crate::{
     shell::{command, run},
 };
 
+/// The two npm projects.
+pub(crate) const TOOLS: &str = "xtask";
+pub(crate) const PAGE: &str = "crates/viewer/page";
+
 /// A Python that has the packages of `xtask/requirements.txt`.
 pub(crate) fn python() -> Result<PathBuf> {
     let folder = root().join("target/python");
@@ -27,20 +31,24 @@ pub(crate) fn python() -> Result<PathBuf> {
     Ok(python)
 }
 
-/// The folder that has the packages of `xtask/package-lock.json`.
-pub(crate) fn node_modules() -> Result<PathBuf> {
-    let folder = root().join("xtask/node_modules");
-    let npm = if cfg!(windows) { "npm.cmd" } else { "npm" };
-    if_stale(&folder, "xtask/package-lock.json", || {
-        run(command(npm, "ci --no-audit --no-fund").current_dir(root().join("xtask")))
+/// Installs the packages of an npm `project`, and gives the folder that has them.
+pub(crate) fn node_modules(project: &str) -> Result<PathBuf> {
+    let folder = root().join(project).join("node_modules");
+    if_stale(&folder, &format!("{project}/package-lock.json"), || {
+        npm(project, "ci --no-audit --no-fund")
     })?;
     Ok(folder)
+}
+
+pub(crate) fn npm(project: &str, arguments: &str) -> Result<()> {
+    let npm = if cfg!(windows) { "npm.cmd" } else { "npm" };
+    run(command(npm, arguments).current_dir(root().join(project)))
 }
 
 /// Node, running this `script` of a package.
 pub(crate) fn node_tool(script: &str) -> Result<Command> {
     let mut node = command("node", "");
-    node.arg(node_modules()?.join(script));
+    node.arg(node_modules(TOOLS)?.join(script));
     Ok(node)
 }
 

@@ -178,11 +178,8 @@ impl Page<'_> {
                     self.answer(id, self.carry_out(request, &mut hands).await).await?;
                 }
                 Err(error) => {
-                    self.answer(
-                        id_in(&text),
-                        Err(Failure::new(FailureCode::InvalidArgument, error)),
-                    )
-                    .await?
+                    let unreadable = Failure::new(FailureCode::InvalidArgument, error);
+                    self.answer(id_in(&text), Err(unreadable)).await?;
                 }
             }
         }

@@ -5,12 +5,14 @@
 
 #![expect(clippy::print_stderr, clippy::print_stdout, reason = "it reports to a terminal")]
 
+mod capture;
 mod edit;
 mod physics;
 mod process;
 mod relay;
 mod startup;
 mod table;
+mod viewer;
 
 use std::{array, path::PathBuf};
 
@@ -44,6 +46,10 @@ enum Name {
     Physics,
     /// One edit in a large world and in a small one.
     Edit,
+    /// A capture of four views, and its memory.
+    Capture,
+    /// The page: its first frame, an edit, and what 500 moving bodies send.
+    Viewer,
 }
 
 impl Options {
@@ -80,6 +86,8 @@ fn main() -> Result<()> {
             Name::Startup => startup::measure(&options)?,
             Name::Physics => physics::measure(&options)?,
             Name::Edit => edit::measure(&options)?,
+            Name::Capture => capture::measure(&options)?,
+            Name::Viewer => viewer::measure(&options)?,
         });
     }
     println!("{}", table::HEADER);

@@ -21,6 +21,8 @@ pub(crate) enum Goal {
     Within(f64),
     /// Ours is at most this, in the row's unit.
     AtMost(f64),
+    /// It is only reported.
+    None,
 }
 
 impl fmt::Display for Row {
@@ -34,11 +36,12 @@ impl fmt::Display for Row {
                 (loss, format!("at most {times}×"), loss.is_some_and(|loss| loss <= times))
             }
             Goal::AtMost(most) => (gain, format!("at most {most} {unit}"), ours <= most),
+            Goal::None => (gain, String::new(), false),
         };
         let figure = |value: f64| format!("{value:.*} {unit}", if value < 10.0 { 2 } else { 0 });
         let baseline = baseline.map(figure).unwrap_or_default();
         let ratio = ratio.map(|ratio| format!("{ratio:.2}×")).unwrap_or_default();
-        let met = if met { "yes" } else { "no" };
+        let met = if goal.is_empty() { "" } else if met { "yes" } else { "no" };
         write!(f, "| {work} | {baseline} | {} | {ratio} | {goal} | {met} |", figure(ours))
     }
 }

@@ -132,7 +132,7 @@ export class Batch {
     mesh.instanceColor = new InstancedBufferAttribute(new Float32Array(3 * room), 3);
     [mesh.visible, mesh.castShadow, mesh.receiveShadow] = [false, !seeThrough, true];
     mesh.matrixAutoUpdate = false;
-    if (mirrored) mesh.applyMatrix4(MIRROR).updateMatrix();
+    if (mirrored) mesh.matrix.copy(MIRROR);
     this.parent.add(mesh);
     return mesh;
   }

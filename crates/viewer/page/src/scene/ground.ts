@@ -47,7 +47,12 @@ export class Ground {
   constructor() {
     const plane = new PlaneGeometry(2 * REACH + 1, 2 * REACH + 1).rotateX(-Math.PI / 2);
     // Set back a little, so that a floor built at y = 0 covers it.
-    const under = { depthWrite: false, polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 4 };
+    const under = {
+      depthWrite: false,
+      polygonOffset: true,
+      polygonOffsetFactor: 1,
+      polygonOffsetUnits: 4,
+    };
     const lines = new ShaderMaterial({
       ...under,
       uniforms: UniformsUtils.clone(UniformsLib.fog),

@@ -121,7 +121,11 @@ function aim(sun: DirectionalLight, view: View): void {
   const distance = new Vector3().setFromMatrixPosition(view.eye().matrixWorld).sub(view.focus);
   const reach = 2 ** Math.ceil(Math.log2(Math.max(SHADOW_REACH, 1.1 * distance.length())));
   const direction = sun.position.sub(sun.target.position).normalize();
-  sun.target.position.copy(view.focus).divideScalar(reach / 4).round().multiplyScalar(reach / 4);
+  sun.target.position
+    .copy(view.focus)
+    .divideScalar(reach / 4)
+    .round()
+    .multiplyScalar(reach / 4);
   direction.multiplyScalar(4 * reach).add(sun.target.position);
 
   const { camera } = sun.shadow;
