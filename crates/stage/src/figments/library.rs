@@ -86,7 +86,11 @@ pub(super) async fn import(
     };
     let package = keep(shared, job(shared, check).await?).await?;
     if place != Some(true) {
-        return Ok(published(package.edition()));
+        let mut result = published(package.edition());
+        if position.is_some() {
+            result["note"] = "No copy was placed: position needs place: true.".into();
+        }
+        return Ok(result);
     }
     put(shared, actor, package, position).await.map_err(|mut failure| {
         failure.message += " The package is in the library.";
