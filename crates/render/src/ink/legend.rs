@@ -142,7 +142,7 @@ fn scale_bar(picture: &mut Picture, at: Vec3, lens: &Lens, line: f32) -> Option<
     let length = [5.0, 2.0].map(|it| it * decade).into_iter().find(|it| *it <= longest);
     let length = length.unwrap_or(decade);
     let caption = match lens.perspective {
-        true => format!("{} at {} away", metres(length), metres(depth)),
+        true => format!("{} ({} from camera)", metres(length), metres(depth)),
         false => metres(length),
     };
     let text = one_line(&caption, picture.size().x / line);

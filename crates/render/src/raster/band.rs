@@ -35,6 +35,13 @@ impl Samples {
         self.ids.to_array().map(f32::to_bits)
     }
 
+    /// The id that all four samples see, if they do.
+    #[inline]
+    pub(crate) fn only_id(self) -> Option<u32> {
+        let ids = self.ids();
+        (ids == [ids[0]; 4] && self.covered().all()).then_some(ids[0])
+    }
+
     #[inline]
     fn select(mask: BVec4A, yes: Self, no: Self) -> Self {
         Self {
@@ -97,6 +104,12 @@ impl<'a> Band<'a> {
     pub(crate) fn element(&self, id: u32) -> (&'a Draw<'a>, u32) {
         let Entry { placed, element } = self.entries[id as usize];
         (self.bins.placed[placed as usize].draw, element)
+    }
+
+    /// Whether one [plain](Draw::plain) triangle fills a pixel.
+    #[inline]
+    pub(crate) fn is_plain(&self, samples: Samples) -> bool {
+        samples.only_id().is_some_and(|id| self.element(id).0.plain)
     }
 
     /// Calls `visit` with each pixel's place in the band, its corner, its coverage and its samples.

@@ -30,6 +30,8 @@ pub(crate) struct Draw<'a> {
     pub pass: Pass,
     /// Whether it is filled triangles, rather than edges, lines or points.
     pub filled: bool,
+    /// Whether it is filled, opaque and without textures, so that its colour changes gradually.
+    pub plain: bool,
     /// Whether its material stands in for the item's own, and so for its vertex colours.
     pub repainted: bool,
     pub casts_shadow: bool,
@@ -62,6 +64,9 @@ impl<'a> Draw<'a> {
                 AlphaMode::Opaque => Pass::Opaque,
             },
             filled,
+            plain: filled
+                && (material.alpha_mode, material.transmission) == (AlphaMode::Opaque, 0.0)
+                && material.textures().next().is_none(),
             repainted: paint.is_some(),
             casts_shadow: item.casts_shadow && filled,
             name: item.name,

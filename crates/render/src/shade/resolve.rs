@@ -14,7 +14,7 @@ use crate::error::{Cancel, RenderError};
 use crate::raster::{Band, Draw, Facet, Lens, Pass, Pattern, Samples};
 
 /// Pixels of a row that are shaded together.
-const SPAN: usize = 64;
+const SPAN: usize = Pixels::BITS as usize;
 /// Facets kept set up, since the next pixel and the next row mostly see the same ones.
 const CACHED: usize = 256;
 /// Triangles of one draw are shaded as one if the cosine between their normals is above this…
@@ -22,6 +22,11 @@ const SAME_FACING: f32 = 0.98;
 /// …and they are within this many pixels' sides of each other in depth.
 const SAME_DEPTH: f32 = 4.0;
 const ALL_SAMPLES: u32 = 0b1111;
+/// Two sRGB colours are alike if no channel differs by more.
+const ALIKE: f32 = 3.0 / 255.0;
+
+/// A bit for each pixel of a span.
+type Pixels = u64;
 
 /// The sRGB colour of each sample of a pixel.
 type Colors = [Vec3A; 4];
@@ -86,7 +91,8 @@ impl<'a> Painter<'a> {
                 let (first, span) = (row * lens.width + left, &mut colors[..pixels.len()]);
                 let middles = (0..).map(|pixel| corner(start, pixel) + 0.5);
                 if let Some(sky) = &lighting.rig.sky {
-                    for (colors, at) in zip(&mut *span, middles) {
+                    let open = zip(zip(&mut *span, middles), &band.opaque[first..]);
+                    for ((colors, at), _) in open.filter(|(_, it)| !band.is_plain(**it)) {
                         *colors = [sky.color(lens.ray(at).direction, lighting.rig.exposure); 4];
                     }
                 } else {
@@ -94,7 +100,7 @@ impl<'a> Painter<'a> {
                         *colors = [backdrop(at); 4];
                     }
                 }
-                self.compose(&band.opaque[first..], start, span);
+                self.compose_opaque(&band.opaque[first..], start, span);
                 if with_ground {
                     for (pixel, opaque) in zip(0..span.len(), &band.opaque[first..]) {
                         if let Some((fragment, seen)) =
@@ -106,7 +112,7 @@ impl<'a> Painter<'a> {
                     }
                 }
                 for layer in band.layers.iter().rev() {
-                    self.compose(&layer[first..], start, span);
+                    self.compose(&layer[first..], start, span, Pixels::MAX);
                 }
                 for (pixel, &[a, b, c, d]) in zip(pixels, &*span) {
                     *pixel = to_bytes((a + b + (c + d)) * 0.25);
@@ -116,11 +122,34 @@ impl<'a> Painter<'a> {
         Ok(())
     }
 
-    /// Lays one layer over a span, shading each surface once in each pixel.
-    fn compose(&mut self, layer: &[Samples], start: Vec2, span: &mut [Colors]) {
+    /// Lays the opaque layer over a span. Within a plain triangle, every other pixel is the mean
+    /// of its neighbours wherever those are alike.
+    fn compose_opaque(&mut self, layer: &[Samples], start: Vec2, span: &mut [Colors]) {
+        let band = self.band;
+        let is_amid = |pixel: &usize| {
+            let is_same = |at: usize| layer[at].only_id() == layer[*pixel].only_id();
+            is_same(pixel - 1) && is_same(pixel + 1) && band.is_plain(layer[*pixel])
+        };
+        let amid = (1..span.len() - 1).step_by(2).filter(is_amid).fold(0, |all, it| all | 1 << it);
+        self.compose(layer, start, span, !amid);
+        let mut unlike = 0;
+        for pixel in members(amid) {
+            let (left, right) = (span[pixel - 1][0], span[pixel + 1][0]);
+            if left.abs_diff_eq(right, ALIKE) {
+                span[pixel] = [left.midpoint(right); 4];
+            } else {
+                unlike |= 1 << pixel;
+            }
+        }
+        self.compose(layer, start, span, unlike);
+    }
+
+    /// Lays one layer over some pixels of a span, shading each surface once in each.
+    fn compose(&mut self, layer: &[Samples], start: Vec2, span: &mut [Colors], pixels: Pixels) {
         self.batch.surfaces.clear();
         self.targets.clear();
-        for (pixel, &samples) in zip(0..span.len(), layer) {
+        for pixel in members(pixels & (Pixels::MAX >> (SPAN - span.len()))) {
+            let samples = layer[pixel];
             let mut pending = samples.covered().bitmask();
             while pending != 0 {
                 let (id, within, group) = self.next_surface(samples, pending);
@@ -205,6 +234,15 @@ impl<'a> Painter<'a> {
             self.targets.push(target);
         }
     }
+}
+
+#[inline]
+fn members(mut pixels: Pixels) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (pixels != 0).then(|| pixels.trailing_zeros() as usize);
+        pixels &= pixels.wrapping_sub(1);
+        lowest
+    })
 }
 
 /// The top left of a pixel of the span that begins at `start`.

@@ -1,5 +1,7 @@
 //! Shadow maps: one of everything, and a sharper one around the focus if that is much smaller.
 
+use std::iter::zip;
+
 use glam::{Mat4, Vec2, Vec3, Vec3A, Vec4};
 use ngram_model::Bounds;
 use rayon::prelude::*;
@@ -10,6 +12,9 @@ use crate::{Camera, Projection, View};
 
 /// Blocks of two by two texels along a map's longer side.
 const BLOCKS: f32 = 1024.0;
+/// Blocks along a tile, and tiles along a map.
+const TILE: usize = 8;
+const TILES: usize = BLOCKS as usize / TILE + 1;
 /// The radius of the tent filter, in blocks: the most that three blocks always hold.
 const FILTER: f32 = 1.25;
 /// Empty blocks around the casters, so that the filter fades out inside the map.
@@ -76,6 +81,14 @@ struct Map {
     lens: Lens,
     /// The nearness to the light of the four texels of each block.
     blocks: Vec<Vec4>,
+    /// The greatest of those in each tile. Unlike the blocks, this stays in the processor's cache.
+    peaks: Vec<f32>,
+}
+
+/// The tile that a column or row of blocks is in.
+#[inline]
+fn tile(block: u16) -> usize {
+    usize::from(block) / TILE
 }
 
 impl Map {
@@ -97,17 +110,20 @@ impl Map {
         let lens = Lens::new(&View { camera, width: size.x as u32, height: size.y as u32 });
         let bins = Bins::new(casters, &lens, true, cancel)?;
         let mut blocks = vec![Vec4::ZERO; lens.width * lens.height];
-        blocks.par_chunks_mut(lens.width * BAND_ROWS).enumerate().try_for_each(
-            |(index, blocks)| {
-                let band = Band::new(&bins, index, Pattern::SQUARE, cancel)?;
-                blocks
-                    .iter_mut()
-                    .zip(&band.opaque)
-                    .for_each(|(block, seen)| *block = seen.nearness);
-                Ok(())
-            },
-        )?;
-        Ok(Self { lens, blocks })
+        let mut peaks = vec![f32::NEG_INFINITY; TILES * (TILES + BAND_ROWS / TILE)];
+        let bands = blocks.par_chunks_mut(lens.width * BAND_ROWS);
+        let bands = bands.zip(peaks.par_chunks_mut(TILES * BAND_ROWS / TILE)).enumerate();
+        bands.try_for_each(|(index, (blocks, peaks))| {
+            let band = Band::new(&bins, index, Pattern::SQUARE, cancel)?;
+            zip(&mut *blocks, &band.opaque).for_each(|(block, seen)| *block = seen.nearness);
+            for (y, row) in blocks.chunks(lens.width).enumerate() {
+                for (peak, run) in zip(&mut peaks[y / TILE * TILES..], row.chunks(TILE)) {
+                    *peak = run.iter().fold(Vec4::splat(*peak), |a, b| a.max(*b)).max_element();
+                }
+            }
+            Ok(())
+        })?;
+        Ok(Self { lens, blocks, peaks })
     }
 
     /// `None` outside the map.
@@ -121,6 +137,13 @@ impl Map {
             return None;
         }
         let (left, top) = (corner.x as u16, corner.y as u16);
+        let ([x0, x1], [y0, y1]) = ([left, left + 2].map(tile), [top, top + 2].map(tile));
+        let peak = |x: usize, y: usize| self.peaks[y * TILES + x];
+        let peaks = Vec4::new(peak(x0, y0), peak(x1, y0), peak(x0, y1), peak(x1, y1));
+        // Nothing here reaches up to even the steepest plane through the point.
+        if peaks.cmplt(Vec4::splat(at.z - 2.0 * STEEPEST * block)).all() {
+            return Some(1.0);
+        }
         // Each texel is compared with the surface's own plane there, so that none shades itself.
         let tilt = self.lens.flatten(normal) - (size / 2.0).extend(0.0).to_vec3a();
         let slope = tilt.truncate() * (-block * block / tilt.z.max(STEEPEST.recip()));

@@ -83,7 +83,7 @@ impl Builder {
     fn run(self, source: &str, scope: &[&str], params: Value) -> Result<Scene, Failure> {
         let ids: Vec<_> = scope.iter().map(|name| self.id(name)).collect();
         let program = json!({
-            "id": self.id("program"), "source": body(source), "entityIds": ids, "params": params, "hz": 30,
+            "id": self.id("program"), "source": ngram_protocol::program::body_of(source), "entityIds": ids, "params": params, "hz": 30,
         });
         let operations = typed(self.operations).map_err(|failure| failure.at("payload.origin"))?;
         Ok(Scene { tag: self.tag, operations, program: typed(program)? })
@@ -93,14 +93,6 @@ impl Builder {
         (entity["id"], entity["transform"]["position"]) = (self.id(name).into(), json!(position));
         self.operations.push(create(entity, &[self.tag]));
     }
-}
-
-/// A program's source is a function's body. Its file holds the whole function, for type checkers.
-fn body(module: &str) -> String {
-    let inside = module.lines().skip_while(|line| !line.starts_with("export default")).skip(1);
-    let lines =
-        inside.take_while(|line| *line != "}").map(|it| it.strip_prefix("  ").unwrap_or(it));
-    lines.collect::<Vec<_>>().join("\n")
 }
 
 fn shape(shape: &str, size: [f64; 3], material: &Value) -> Value {

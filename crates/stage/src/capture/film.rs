@@ -7,8 +7,8 @@ use ngram_protocol::{
 };
 use ngram_render::{Framing, Sheet, Side, render};
 
-use super::{CancelOnDrop, embed, no_picture, snapshot::Snapshot};
-use crate::shared::{State, blocking};
+use super::{embed, no_picture, snapshot::Snapshot, until_dropped};
+use crate::shared::State;
 
 /// Pixels across a filmstrip.
 const WIDTH: u32 = 1280;
@@ -27,9 +27,7 @@ impl Frame {
 
 /// Draws the frames in reading order, all from one camera that has `focus` in view.
 pub(crate) async fn filmstrip(frames: Vec<Frame>, focus: Bounds) -> Result<CapturedImage, Failure> {
-    let guard = CancelOnDrop::default();
-    let cancel = guard.0.clone();
-    blocking(move || {
+    until_dropped(move |cancel| {
         let sheet = Sheet::new(frames.len().try_into().unwrap_or(u8::MAX), WIDTH);
         let view = sheet.view(Framing::of(focus).camera(Side::Perspective.direction(), None));
         let mut pictures = Vec::new();

@@ -6,12 +6,9 @@ mod piece;
 mod snapshot;
 mod subject;
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    time::Duration,
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -19,26 +16,22 @@ use indexmap::IndexSet;
 use jiff::Timestamp;
 use ngram_protocol::{
     capture::{Capture, CaptureOptions, CapturedImage, Projection, Style},
-    value::{Id, OptionConflict},
+    value::OptionConflict,
     wire::{Failure, FailureCode},
 };
 use ngram_render::{Camera, Picture, RenderError, render};
-use ngram_world::World;
 use serde::Serialize;
 use tokio::sync::Mutex;
 
 use crate::{
-    commands::LOAD_PATIENCE,
+    commands::{LOAD_PATIENCE, await_files},
     context::widen,
-    shared::{Shared, blocking},
+    shared::{Shared, State, blocking},
 };
 use cameras::Plan;
 pub(crate) use film::{Frame, filmstrip};
 use snapshot::Snapshot;
 use subject::Subject;
-
-/// How long a capture waits for the files of its own target.
-const TARGET_PATIENCE: Duration = Duration::from_secs(20);
 
 /// Takes one capture at a time, because one already fills every core.
 pub(crate) struct Photographer {
@@ -55,6 +48,15 @@ impl Drop for CancelOnDrop {
     }
 }
 
+/// Runs `work` off the async threads, with a flag that is set if this future is dropped.
+pub(crate) async fn until_dropped<T: Send + 'static>(
+    work: impl FnOnce(Arc<AtomicBool>) -> T + Send + 'static,
+) -> T {
+    let guard = CancelOnDrop::default();
+    let cancelled = guard.0.clone();
+    blocking(move || work(cancelled)).await
+}
+
 impl Photographer {
     pub(crate) fn new() -> Self {
         Self { busy: Arc::default() }
@@ -66,8 +68,11 @@ impl Photographer {
         options: CaptureOptions,
     ) -> Result<Capture, Failure> {
         check(&options)?;
-        if let Some(target) = &options.target {
-            shared.wait_while(TARGET_PATIENCE, |state| is_loading(&state.world, target)).await;
+        if let Some(target) = options.target.clone() {
+            let roots =
+                move |state: &mut State| subject::roots(&state.world, &target).cloned().collect();
+            let roots: Vec<_> = shared.peek(roots).await;
+            await_files(shared, |id| roots.contains(id)).await;
         }
         if options.isolate != Some(true) || options.include_colliders == Some(true) {
             shared.await_fresh_loads(LOAD_PATIENCE).await;
@@ -79,9 +84,7 @@ impl Photographer {
             subject.transpose().map(|subject| Snapshot::take(state, options, subject))
         });
         let snapshot = snapshot.await?;
-        let guard = CancelOnDrop::default();
-        let cancel = guard.0.clone();
-        blocking(move || {
+        until_dropped(move |cancel| {
             let _busy = busy;
             develop(&snapshot, &cancel)
         })
@@ -136,10 +139,6 @@ fn check(options: &CaptureOptions) -> Result<(), Failure> {
 
 fn refuse(code: FailureCode, option: &str, message: impl ToString) -> Failure {
     Failure::new(code, message).at(format!("options.{option}"))
-}
-
-fn is_loading(world: &World, target: &Id) -> bool {
-    world.awaited_files().any(|(id, _)| subject::includes(world, target, id))
 }
 
 fn develop(snapshot: &Snapshot, cancel: &AtomicBool) -> Result<Capture, Failure> {

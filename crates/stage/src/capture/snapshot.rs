@@ -72,7 +72,7 @@ impl Snapshot {
             revision: world.revision(),
             taken_at: Timestamp::now(),
             user: audience.view(),
-            seconds: playhead.seconds().into(),
+            seconds: playhead.seconds(),
             figures,
             subject,
             unready,

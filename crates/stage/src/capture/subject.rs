@@ -30,10 +30,8 @@ enum Namesake {
 impl Subject {
     pub(super) fn of(world: &World, target: &Id) -> Result<Self, Failure> {
         world.entity(target).map_err(|missing| missing.at("options.target"))?;
-        let mut seen = HashSet::new();
         let figures = roots(world, target).flat_map(|root| world.figures_under(root));
-        let figures: Vec<_> =
-            figures.filter(|it| it.visible && seen.insert(it.entity.id.clone())).collect();
+        let figures: Vec<_> = figures.filter(|it| it.visible).collect();
         let retry = "load it again with ar_world assets retry";
         let problem = match world.load_status(target) {
             (LoadStatus::Loading, _) => "is still loading. Try again shortly".into(),
@@ -129,10 +127,9 @@ pub(super) fn includes(world: &World, target: &Id, id: &Id) -> bool {
     roots(world, target).any(|root| world.is_within(id, root))
 }
 
-/// The target, and its parts if it is a Figment. Those need not be among its descendants.
-fn roots<'a>(world: &'a World, target: &'a Id) -> impl Iterator<Item = &'a Id> {
-    let parts = world.entity(target).ok().and_then(|it| it.figment.as_ref()?.parts.as_ref());
-    std::iter::once(target).chain(parts.into_iter().flat_map(|parts| parts.values()))
+/// The target and, if it is a Figment, those of its parts that are not among its descendants.
+pub(super) fn roots<'a>(world: &'a World, target: &'a Id) -> impl Iterator<Item = &'a Id> {
+    std::iter::once(target).chain(world.loose_parts(target))
 }
 
 /// The first figure and its descendants, which follow it.

@@ -259,7 +259,7 @@ async fn labels_name_what_shows_and_the_meshes_of_an_isolated_model() {
     };
     let from_the_left = labelled("red", "left", false).await;
     assert!(from_the_left.starts_with("red") && !from_the_left.contains("blue"));
-    assert!(labelled(LAMP, "back", false).await.contains(LAMP));
+    assert!(labelled(LAMP, "perspective", false).await.contains(LAMP));
     let meshes = labelled(LAMP, "front", true).await;
     assert!(meshes.contains("Leg 2.001") && meshes.contains("Foot") && !meshes.contains(LAMP));
 }
