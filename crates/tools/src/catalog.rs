@@ -134,6 +134,7 @@ impl Call {
                 options: Some(options),
                 ..
             }))) => ("payload.options", options.check()),
+            Self::Blender(Blender(command)) => ("payload", command.check()),
             _ => return Ok(self),
         };
         verdict.map(|()| self).map_err(|OptionConflict { option, reason }| {

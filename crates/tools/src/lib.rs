@@ -20,6 +20,7 @@
 pub mod arguments;
 mod catalog;
 mod group;
+mod instructions;
 mod result;
 mod selection;
 mod shape;
@@ -29,6 +30,7 @@ mod toolbox;
 pub use catalog::{Call, TOOLS, find};
 pub use group::{Group, UnknownGroup};
 pub use ngram_protocol::wire::{Failure, FailureCode};
+pub use instructions::instructions;
 pub use result::{Image, ImageFormat, Output, Status, ToolResult};
 pub use selection::Selection;
 pub use tool::{Dialect, Effect, Reach, Tool};

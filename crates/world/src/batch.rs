@@ -1,6 +1,9 @@
 //! Carries out the operations of one edit on a draft.
 
+pub(crate) mod place;
+
 use indexmap::{IndexMap, IndexSet};
+use ngram_measure::Budget;
 use ngram_model::glam::Vec3;
 use ngram_protocol::{
     value::{Change, Id},
@@ -14,9 +17,6 @@ use crate::{
     refusal::within,
     rules::{self, graph},
 };
-
-/// The operations that [`run`] refuses whatever they say.
-pub(crate) const UNSUPPORTED: [&str; 1] = ["figment.property"];
 
 /// A rule that waits for the end, because a later operation may yet satisfy it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -45,6 +45,8 @@ struct Batch<'a, 'w> {
     deferred: IndexMap<(Deferred, Id), Site>,
     /// The new joints as they were given, to be fitted to where their bodies end up.
     joints: IndexMap<Id, NewJoint>,
+    /// What is left for placing by relation.
+    budget: Budget,
 }
 
 /// Returns the ids that it touched. On failure the draft is half done, and must be dropped.
@@ -54,6 +56,7 @@ pub(crate) fn run(draft: &mut Draft, operations: &[Operation]) -> Result<IndexSe
         changed: IndexSet::new(),
         deferred: IndexMap::new(),
         joints: IndexMap::new(),
+        budget: Budget::new(place::STEPS),
     };
     for (index, operation) in operations.iter().enumerate() {
         batch.step(index, operation.clone())?;
@@ -86,6 +89,16 @@ impl Batch<'_, '_> {
                 self.note(&id, &patch, Site(index, "patch"))?;
                 let entity = rules::entity::patch(old, *patch).map_err(at("patch"))?;
                 self.draft.put_entity(&id, Some(entity));
+            }
+            Operation::PlaceEntity(placement) => {
+                let id = &placement.id;
+                let loose: Vec<_> =
+                    self.draft.world().loose_parts(id).into_iter().cloned().collect();
+                let moved = || [id].into_iter().chain(&loose);
+                moved().try_for_each(|id| self.check_free([id])).map_err(at("id"))?;
+                place::place(self.draft, &placement, &loose, &self.budget)
+                    .map_err(within(format_args!("payload.operations[{index}]")))?;
+                self.changed.extend(moved().cloned());
             }
             Operation::DeleteEntity { id } => {
                 self.graph().entity(&id).map_err(at("id"))?;
@@ -132,9 +145,10 @@ impl Batch<'_, '_> {
                 self.deferred.insert((Deferred::Pushed, id.clone()), Site(index, "id"));
                 self.changed.insert(id);
             }
-            Operation::SetProperty { .. } => {
-                let message = "This world has no Figments. Change the entity with entity.patch.";
-                return Err(at("op")(Failure::new(FailureCode::Unsupported, message)));
+            Operation::SetProperty { id, name, value } => {
+                (self.draft.set_property(&id, name, value))
+                    .map_err(within(format_args!("payload.operations[{index}]")))?;
+                self.changed.insert(id);
             }
         }
         Ok(())

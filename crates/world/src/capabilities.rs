@@ -2,12 +2,12 @@
 
 use ngram_protocol::{
     program::Program,
-    world::{EventQuery, NewEntity, NewJoint, Observe, Operation, PROTOCOL},
+    world::{EventQuery, NewEntity, NewJoint, Observe, Operation, PROTOCOL, Placement, Simulate},
 };
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
 
-use crate::{EventKind, batch::UNSUPPORTED, graph::QUOTAS, limits};
+use crate::{EventKind, graph::QUOTAS, limits};
 
 const COORDINATES: &str = "Metres and radians. Right-handed, Y up, with the floor at y = 0. \
     Rotations are Euler XYZ. A child is placed in its parent's space.";
@@ -33,12 +33,25 @@ const PROGRAM_API: &str = "source returns {tick(), event(e)}, both optional. api
     api.dataStatus: its feed. event gets the events that target entityIds. console.log shows in \
     inspect. An error ends the program until it is resumed by id.";
 
+const INSTRUMENTS: [(&str, &str); 3] = [
+    (
+        "findings",
+        "apply and measure list likely mistakes, gravest first: units, floating, overlap, \
+        below_floor, buried, inverted. Things under one parent may overlap. The tag \"intended\" \
+        silences an entity and its descendants.",
+    ),
+    (
+        "measure",
+        "{ids?, tag?} Sizes and findings, and the gap between each two that are named. For one \
+        model, the sizes of its parts.",
+    ),
+    ("raycast", "{origin, direction} What lies along a ray, nearest first."),
+];
+
 /// The operations, fields, rules and limits of a world, with examples that run in order.
 pub fn capabilities() -> Map<String, Value> {
     let mut entity = outline(&schema::<NewEntity>());
-    if let Value::Object(fields) = &mut entity {
-        fields.shift_remove("figment");
-    }
+    entity["figment"] = "See ar_figment capabilities.".into();
     let quotas = QUOTAS.iter().map(|quota| (quota.what, quota.limit));
     let limits = quotas.chain([
         ("joints", limits::JOINTS),
@@ -55,6 +68,8 @@ pub fn capabilities() -> Map<String, Value> {
         ("assetBytes", ngram_model::limits::FILE_BYTES),
         ("assetVertices", ngram_model::limits::VERTICES),
     ]);
+    let mut simulate = outline(&schema::<Simulate>());
+    simulate["operations"] = "As in apply, but on the copy. The live world is untouched.".into();
     let examples = include_str!("examples.json").parse().expect("the examples are JSON");
     let sections = [
         ("protocol", json!(PROTOCOL)),
@@ -62,9 +77,12 @@ pub fn capabilities() -> Map<String, Value> {
         ("operations", operations()),
         ("entity", entity),
         ("joint", outline(&schema::<NewJoint>())),
+        ("place", outline(&schema::<Placement>())),
         ("constraints", json!(CONSTRAINTS)),
         ("limits", limits.collect()),
         ("observe", outline(&schema::<Observe>())),
+        ("instruments", Value::from_iter(INSTRUMENTS)),
+        ("simulate", simulate),
         ("events", json!({"query": outline(&schema::<EventQuery>()), "types": EventKind::NAMES})),
         ("programs", json!({"program": outline(&schema::<Program>()), "api": PROGRAM_API})),
         ("examples", examples),
@@ -77,15 +95,14 @@ fn schema<T: JsonSchema>() -> Value {
     settings.into_generator().into_root_schema_for::<T>().to_value()
 }
 
-/// Each operation that works, as `{its, fields} What it does.`
+/// Each operation, as `{its, fields} What it does.`
 fn operations() -> Value {
     let schema = schema::<Operation>();
     let described = items(&schema["oneOf"]).filter_map(|variant| {
         let name = variant["properties"]["op"]["const"].as_str()?;
         let fields = variant["properties"].as_object()?.keys().filter(|field| *field != "op");
         let fields = fields.map(String::as_str).collect::<Vec<_>>().join(", ");
-        let text = format!("{{{fields}}} {}", description(variant));
-        (!UNSUPPORTED.contains(&name)).then_some((name, text))
+        Some((name, format!("{{{fields}}} {}", description(variant))))
     });
     described.collect()
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::{Import, Operation};
+use super::{Import, Measure, Operation, Raycast, Simulate};
 use crate::{
     limits, program,
     value::{Count, Empty, Id, List, NonBlank, Number, Point, Text},
@@ -21,6 +21,12 @@ pub enum Command {
     Observe(Observe),
     /// Carry out a batch of operations: all of them, or none.
     Apply(Apply),
+    /// Get sizes, gaps and findings, from the real meshes.
+    Measure(Measure),
+    /// List what lies along a ray, nearest first.
+    Raycast(Raycast),
+    /// Run a copy of the world, and report what moved, fell, tipped, collided or failed.
+    Simulate(Simulate),
     /// Read what has happened.
     Events(EventQuery),
     /// Manage the JavaScript programs that animate the world.

@@ -104,7 +104,8 @@ pub struct EntityPatch {
     /// {color,roughness,metalness,opacity,emissive,glow}
     #[schemars(extend("x-brief" = true))]
     pub material: Option<MaterialPatch>,
-    /// Its form.
+    /// {shape: box|sphere|cylinder|cone|torus|mesh|line, size: [x,y,z], …}
+    #[schemars(extend("x-brief" = true))]
     pub geometry: Option<GeometryPatch>,
     /// {} falls; {mode: fixed}
     #[serde(default, skip_serializing_if = "Change::is_keep")]

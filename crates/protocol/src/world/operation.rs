@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::{EntityPatch, MotorStrength, MotorVelocity, NewEntity, NewJoint};
+use super::{EntityPatch, MotorStrength, MotorVelocity, NewEntity, NewJoint, Placement};
 use crate::{
     figment::PropertyValue,
     value::{Id, Number},
@@ -35,6 +35,9 @@ pub enum Operation {
         #[schemars(extend("x-brief" = true))]
         patch: Box<EntityPatch>,
     },
+    /// Rest an entity on another or on the floor, set it against another, or fit it to a size.
+    #[serde(rename = "entity.place")]
+    PlaceEntity(Box<Placement>),
     /// Remove an entity, its descendants and their joints.
     #[serde(rename = "entity.delete")]
     DeleteEntity {
@@ -72,6 +75,7 @@ pub enum Operation {
         /// Newton-seconds, in world space.
         impulse: Impulse,
         /// A twist, in world space.
+        #[schemars(extend("x-unlisted" = true))]
         torque: Option<Impulse>,
     },
     /// Set a property of a Figment.

@@ -2,9 +2,11 @@
 
 mod assets;
 mod library;
+mod measuring;
 mod programs;
 mod reading;
 mod things;
+mod trials;
 
 use std::sync::Arc;
 
@@ -13,7 +15,9 @@ use ngram_scenery::scenes;
 use ngram_world::{Actor, Direction};
 use serde_json::json;
 
-pub(crate) use self::{assets::preview, reading::LOAD_PATIENCE, things::act};
+pub(crate) use self::{
+    assets::preview, library::travel, measuring::await_files, reading::LOAD_PATIENCE, things::act,
+};
 use crate::shared::{Shared, State};
 
 /// The tools that work on the stage.
@@ -24,6 +28,11 @@ pub(crate) const TOOLS: &[&str] = &[
     "ar_set_environment",
     "ar_inspect_surface",
     "ar_blender",
+    "ar_figment",
+    "ar_figment_physics",
+    "ar_figment_behavior",
+    "ar_figment_interact",
+    "ar_figment_library",
     "ar_spawn_object",
     "ar_spawn_toy",
     "ar_spawn_text",
@@ -48,10 +57,10 @@ pub(crate) async fn world(shared: &Arc<Shared>, command: Command) -> Result<Rece
         Command::Capabilities(_) => Ok(shared.turn(|state| reading::capabilities(state)).await),
         Command::Observe(query) => reading::observe(shared, query).await,
         Command::Events(query) => reading::events(shared, query).await,
-        Command::Apply(apply) => {
-            let edit = shared.turn(move |state| state.store.commit(state.world.draft(&apply)?));
-            Ok(json!(edit.await?))
-        }
+        Command::Apply(apply) => Ok(json!(measuring::apply(shared, apply).await?)),
+        Command::Measure(query) => measuring::measure(shared, query).await,
+        Command::Raycast(ray) => measuring::raycast(shared, ray).await,
+        Command::Simulate(query) => trials::simulate(shared, query).await,
         Command::Assets(command) => assets::command(shared, command).await,
         Command::Program(command) => programs::command(shared, command).await,
         Command::Workshop(it) => programs::scene(shared, scenes::workshop(it.origin)?).await,
@@ -68,8 +77,12 @@ pub(crate) async fn world(shared: &Arc<Shared>, command: Command) -> Result<Rece
             Ok(receipt)
         }
         Command::Clear(_) => shared.turn(library::clear).await,
-        Command::Undo(_) => shared.turn(|state| library::travel(state, Direction::Undo)).await,
-        Command::Redo(_) => shared.turn(|state| library::travel(state, Direction::Redo)).await,
+        Command::Undo(_) => {
+            shared.turn(|state| library::travel(state, Actor::Agent, Direction::Undo)).await
+        }
+        Command::Redo(_) => {
+            shared.turn(|state| library::travel(state, Actor::Agent, Direction::Redo)).await
+        }
         Command::Export(_) => library::export(shared).await,
         Command::Import(import) => library::import(shared, *import).await,
         Command::Save { name } => shared.turn(|state| library::save(state, name)).await,
@@ -84,7 +97,7 @@ pub(crate) async fn world(shared: &Arc<Shared>, command: Command) -> Result<Rece
 }
 
 impl State {
-    fn set_paused(&mut self, actor: Actor, paused: bool) -> Result<(), Failure> {
+    pub(crate) fn set_paused(&mut self, actor: Actor, paused: bool) -> Result<(), Failure> {
         self.store.commit(self.world.draft_pause(actor, paused))?;
         if paused {
             self.presence.cancel_approach();

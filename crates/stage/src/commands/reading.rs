@@ -38,12 +38,13 @@ pub(super) fn capabilities(State { world, store, .. }: &State) -> Value {
     sections["perform"] = json!(
         "{action: look or approach, target}. An approach ends in a perform.completed or perform.cancelled event with its taskId."
     );
-    sections["figments"] = json!("Not supported.");
+    sections["figments"] =
+        json!("Objects with parts, grips, properties and behaviour. See ar_figment capabilities.");
     sections["features"] = json!({
         "blenderPreviews": true, "skyboxes": true, "physics": true, "compoundColliders": true,
         "customMeshes": true, "instancing": true, "groups": true, "liveControls": true,
-        "programs": true, "history": true, "figments": false, "portableFigmentPackages": false,
-        "desktopGrab": false, "xrRayGrab": false, "roomMesh": false, "cloudWorldSync": false,
+        "programs": true, "history": true, "figments": true, "portableFigmentPackages": true,
+        "desktopGrab": true, "xrRayGrab": true, "roomMesh": false, "cloudWorldSync": false,
     });
     sections["worlds"] = json!(worlds);
     sections

@@ -13,9 +13,9 @@ async fn the_examples_in_capabilities_run_in_order() {
     assert!(capabilities.to_string().len() < RESULT_BYTES);
 
     for example in capabilities["examples"].as_array().unwrap() {
-        world(&stage, example["command"].as_str().unwrap(), example["payload"].clone())
-            .await
-            .unwrap();
+        let command = example["command"].as_str().unwrap();
+        let result = world(&stage, command, example["payload"].clone()).await.unwrap();
+        assert!(result["findings"][0].is_null(), "{result}");
     }
     let (table, vase) = (seen(&stage, "table").await, settled(&stage, "vase").await);
     assert!(seen(&stage, "blade").await["angularVelocity"][2].as_f64().unwrap() > 1.0);
@@ -58,10 +58,6 @@ async fn what_is_unsupported_says_what_works() {
         (
             json!({"type": "action:spawn_image", "objectId": "a", "url": "/a.png"}),
             "\"spawn_image\"",
-        ),
-        (
-            json!({"type": "action:world", "command": "figment", "payload": {"command": "capabilities"}}),
-            "\"figment\"",
         ),
         (json!({"type": "action:from_a_newer_peer"}), "support"),
     ] {

@@ -77,6 +77,7 @@ pub struct Speak {
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct GenerateMotion {
     /// The movement, in words.
+    #[schemars(extend("x-terse" = true))]
     pub prompt: NonBlank<1000>,
     /// How long.
     #[serde(default = "a_few_seconds")]
@@ -85,6 +86,7 @@ pub struct GenerateMotion {
     #[serde(default)]
     pub root_target: RootTarget,
     /// Repeat it.
+    #[schemars(extend("x-terse" = true))]
     #[serde(default)]
     pub r#loop: bool,
 }

@@ -10,7 +10,7 @@ use serde::Deserialize;
 /// Drop a simple solid near your avatar. For exact placement or anything larger, use ar_world.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct SpawnObject {
-    /// Reusing an id replaces it.
+    /// Reuse to replace.
     pub object_id: NonBlank<80>,
     /// Its form.
     #[schemars(extend("x-terse" = true))]
@@ -19,13 +19,14 @@ pub struct SpawnObject {
     #[schemars(extend("x-terse" = true))]
     #[serde(default)]
     pub position: Spot,
-    /// Any CSS colour.
+    /// CSS colour.
     #[serde(default = "white")]
     pub color: Color,
     /// Metres across.
     #[serde(default = "hand_sized")]
     pub size: Number<3, 200, 100>,
     /// A caption.
+    #[schemars(extend("x-terse" = true))]
     pub label: Option<NonBlank<160>>,
     /// It falls and collides.
     #[serde(default = "yes")]
@@ -35,7 +36,7 @@ pub struct SpawnObject {
 /// Drop or toss a ball, die or marble that bounces and can be picked up.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct SpawnToy {
-    /// Reusing an id replaces it.
+    /// Reuse to replace.
     pub object_id: NonBlank<80>,
     /// Which toy.
     #[schemars(extend("x-terse" = true))]
@@ -44,7 +45,7 @@ pub struct SpawnToy {
     #[schemars(extend("x-terse" = true))]
     #[serde(default)]
     pub position: Spot,
-    /// Any CSS colour.
+    /// CSS colour.
     pub color: Option<Color>,
     /// Starting velocity, m/s.
     pub impulse: Option<Velocity>,
@@ -67,7 +68,7 @@ pub struct Velocity {
 /// Float lettering near your avatar. Only for words, never as a stand-in for an object.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct SpawnText {
-    /// Reusing an id replaces it.
+    /// Reuse to replace.
     pub object_id: NonBlank<80>,
     /// The words.
     #[schemars(extend("x-terse" = true))]
@@ -76,7 +77,7 @@ pub struct SpawnText {
     #[schemars(extend("x-terse" = true))]
     #[serde(default)]
     pub position: Spot,
-    /// Any CSS colour.
+    /// CSS colour.
     #[serde(default = "white")]
     pub color: Color,
     /// Scale of the letters.
@@ -99,7 +100,7 @@ pub struct ClearObjects {}
 /// Pin a label to a point in the world: metres, Y up.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct DrawAnnotation {
-    /// Reusing an id replaces it.
+    /// Reuse to replace.
     pub drawing_id: NonBlank<80>,
     /// The label.
     #[schemars(extend("x-terse" = true))]
@@ -113,7 +114,7 @@ pub struct DrawAnnotation {
     /// Metres towards the viewer.
     #[schemars(extend("x-terse" = true))]
     pub z: Coordinate,
-    /// Any CSS colour.
+    /// CSS colour.
     #[serde(default = "white")]
     pub color: Color,
 }

@@ -9,7 +9,7 @@ use super::VideoId;
 /// Show the user a floating panel, for anything too long to say.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct ShowPanel {
-    /// Reusing an id replaces it.
+    /// Reuse to replace.
     pub panel_id: NonBlank<80>,
     /// Its text, or an image's address.
     pub content: NonBlank<20_000>,
@@ -59,6 +59,7 @@ pub struct Terminal {
     #[serde(default)]
     pub tool: Text<120>,
     /// Show it as an error.
+    #[schemars(extend("x-terse" = true))]
     #[serde(default)]
     pub error: bool,
     /// Empty the panel first.
@@ -70,6 +71,7 @@ pub struct Terminal {
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct OpenBrowser {
     /// An http(s) address.
+    #[schemars(extend("x-terse" = true))]
     pub url: WebUrl,
     /// The panel's heading.
     #[schemars(extend("x-terse" = true))]

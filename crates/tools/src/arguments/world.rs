@@ -16,10 +16,10 @@ use serde::Deserialize;
 pub struct World(pub world::Command);
 
 /// Model with Python in a persistent headless Blender (metres, Z up). create a project, then
-/// execute scripts in it: each one that succeeds is saved and appears in the world as one entity,
-/// which keeps its place as you edit. render returns a Cycles picture. If a job answers accepted,
-/// collect it with status and wait. stop kills a running job; show puts a saved project back in
-/// the world.
+/// execute scripts in it: each success is saved and shown in the world as one entity. render
+/// returns a Cycles picture. Collect an accepted job with status and wait. stop kills a job; show
+/// puts a project back in the world; inspect reads the scene; api looks up bpy names; history and
+/// revert undo.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct Blender(pub blender::Command);
 

@@ -27,7 +27,8 @@ impl Shape {
 }
 
 fn fold_fields(fields: Fields) -> Fields {
-    let folded = fields.into_iter().map(|(name, field)| match field.kind {
+    let listed = fields.into_iter().filter(|(_, field)| !field.unlisted);
+    let folded = listed.map(|(name, field)| match field.kind {
         // The commands of a command are explained only where there is room.
         Kind::Tagged { tag, variants } if name == PAYLOAD => {
             let kind = Kind::Record(fold_variants(tag, variants, Detail::Full));
@@ -64,7 +65,8 @@ fn signatures(variants: &IndexMap<String, Variant>) -> String {
 }
 
 fn field_list(fields: &Fields) -> String {
-    let entries = fields.iter().map(|(name, field)| match &field.kind {
+    let listed = fields.iter().filter(|(_, field)| !field.unlisted);
+    let entries = listed.map(|(name, field)| match &field.kind {
         Kind::Record(fields) if name == PAYLOAD => field_list(fields),
         Kind::Tagged { tag, .. } if name == PAYLOAD => format!("{tag},…"),
         _ if field.required => name.clone(),
@@ -77,7 +79,7 @@ fn field_list(fields: &Fields) -> String {
 fn merge(variants: Vec<(&str, &Fields)>) -> Fields {
     let mut uses: IndexMap<&String, Vec<(&str, &Shape)>> = IndexMap::new();
     for (variant, fields) in &variants {
-        for (name, field) in *fields {
+        for (name, field) in fields.iter().filter(|(_, field)| !field.unlisted) {
             uses.entry(name).or_default().push((variant, field));
         }
     }

@@ -32,6 +32,8 @@ pub(crate) struct Shape {
     /// Whether `null` removes it, rather than leaving it out.
     removable: bool,
     detail: Detail,
+    /// Whether the schema for models leaves it out, as seldom needed.
+    unlisted: bool,
 }
 
 /// How much is told of a value. It is always validated in full.
@@ -136,7 +138,14 @@ impl Shape {
 
 impl From<Kind> for Shape {
     fn from(kind: Kind) -> Self {
-        let doc = String::new();
-        Self { kind, doc, default: None, required: false, removable: false, detail: Detail::Full }
+        Self {
+            kind,
+            doc: String::new(),
+            default: None,
+            required: false,
+            removable: false,
+            detail: Detail::Full,
+            unlisted: false,
+        }
     }
 }

@@ -36,6 +36,7 @@ fn shape(schema: &Value) -> Shape {
         default: schema.get("default").filter(|default| !default.is_null()).cloned(),
         required: false,
         removable: schema["x-removable"] == true,
+        unlisted: schema["x-unlisted"] == true,
         detail: match schema {
             _ if schema["x-terse"] == true => Detail::Terse,
             _ if schema["x-brief"] == true => Detail::Brief,
