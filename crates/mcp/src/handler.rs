@@ -15,7 +15,7 @@ use serde_json::Value;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
-use crate::{content, instructions, jobs, progress};
+use crate::{content, jobs, progress};
 
 pub(crate) struct Handler {
     pub(crate) toolbox: Arc<dyn Toolbox>,
@@ -65,7 +65,7 @@ impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("ngram-spatial", env!("CARGO_PKG_VERSION")))
-            .with_instructions(instructions::for_tools(&self.toolbox.tools()))
+            .with_instructions(jobs::instructions(&self.toolbox.tools()))
     }
 
     async fn list_tools(

@@ -3,10 +3,10 @@
 use std::{sync::Arc, time::Duration};
 
 use ngram_protocol::{
-    blender::{Command, Execute, JobOptions, Publish, Query, Render, State},
+    blender::{Command, JobOptions, Query, State},
     value::Number,
 };
-use ngram_tools::{Call, Caller, Status, ToolResult, Toolbox, arguments::Blender};
+use ngram_tools::{Call, Caller, Status, Tool, ToolResult, Toolbox, arguments::Blender};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
@@ -14,6 +14,14 @@ use uuid::Uuid;
 const TOOL: &str = "ar_blender";
 /// The least patient clients give up on a call after 30 seconds.
 const PATIENCE: Duration = Duration::from_secs(25);
+
+/// What a model is told of `tools`, and of the jobs among them.
+pub(crate) fn instructions(tools: &[&Tool]) -> String {
+    let jobs = "\nA Blender job that takes over 25 seconds answers accepted and runs on. Collect \
+                its result with ar_blender status and wait; do not send it again.";
+    let has_jobs = tools.iter().any(|tool| tool.name == TOOL);
+    ngram_tools::instructions(tools) + if has_jobs { jobs } else { "" }
+}
 
 /// Calls a tool. A job that outlasts [`PATIENCE`] is answered `accepted`, and runs on until it
 /// ends or `shutdown` comes.
@@ -40,20 +48,13 @@ pub(crate) async fn call(
 
 /// Shortens a wait to what a client allows, and gives a job an id to answer with.
 fn prepare(command: &mut Command) -> Option<&JobOptions> {
-    match command {
-        Command::Execute(Execute { job, .. })
-        | Command::Publish(Publish { job, .. })
-        | Command::Render(Render { job, .. }) => {
-            let fresh = || Uuid::new_v4().simple().to_string().try_into().ok();
-            job.request_id = job.request_id.take().or_else(fresh);
-            Some(job)
-        }
-        Command::Status(Query { wait: Some(wait), .. }) => {
-            *wait = Number::clamped(wait.get().min(PATIENCE.as_secs_f64()));
-            None
-        }
-        _ => None,
+    if let Command::Status(Query { wait: Some(wait), .. }) = command {
+        *wait = Number::clamped(wait.get().min(PATIENCE.as_secs_f64()));
     }
+    let job = command.job_mut()?;
+    let fresh = || Uuid::new_v4().simple().to_string().try_into().ok();
+    job.request_id = job.request_id.take().or_else(fresh);
+    Some(job)
 }
 
 fn accepted(JobOptions { project_id, request_id, .. }: &JobOptions) -> ToolResult {

@@ -17,7 +17,6 @@
 
 mod content;
 mod handler;
-mod instructions;
 mod jobs;
 mod lines;
 mod pictures;
