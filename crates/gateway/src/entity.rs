@@ -4,6 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use ngram_protocol::{
     SessionId,
+    blender::is_slug,
     wire::{AnimationPack, Shell},
 };
 use ngram_session::{Binding, Peer, Router, Switchboard};
@@ -20,7 +21,6 @@ pub struct Entity {
     /// Where the files are that the shell names.
     pub(crate) wardrobe: Option<Workspace>,
     pub(crate) previews: Option<Source>,
-    briefing: Option<Arc<str>>,
     switchboard: Switchboard,
 }
 
@@ -38,13 +38,7 @@ impl Entity {
             animation_pack: Some(AnimationPack::Named("standard".into())),
             ..Shell::default()
         };
-        Ok(Self {
-            shell,
-            wardrobe: None,
-            previews: None,
-            briefing: None,
-            switchboard: Switchboard::new(router),
-        })
+        Ok(Self { shell, wardrobe: None, previews: None, switchboard: Switchboard::new(router) })
     }
 
     /// Its name, body and voice. It keeps its slug. Where `shell` has the address
@@ -57,7 +51,7 @@ impl Entity {
     /// What its mind is told of it with every turn, here or across a bridge.
     #[must_use]
     pub fn briefing(self, briefing: &str) -> Self {
-        Self { briefing: Some(briefing.into()), ..self }
+        Self { switchboard: self.switchboard.briefing(briefing), ..self }
     }
 
     /// Who answers. Without a binding, surfaces still connect and tools still act on them.
@@ -105,14 +99,6 @@ impl Entity {
 
     /// A peer of this Entity that has said nothing yet.
     pub fn peer(&self, id: SessionId) -> Peer {
-        Peer {
-            briefing: self.briefing.clone(),
-            ..Peer::new(id, &self.shell.slug, &self.shell.name)
-        }
+        Peer::new(id, &self.shell.slug, &self.shell.name)
     }
-}
-
-pub(crate) fn is_slug(text: &str) -> bool {
-    let fits = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-    (1..=64).contains(&text.len()) && text.bytes().all(fits)
 }

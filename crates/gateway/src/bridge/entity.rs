@@ -12,6 +12,7 @@ use axum::{
 use futures::{Stream, StreamExt, stream};
 use ngram_protocol::{
     Action,
+    blender::is_slug,
     wire::{
         AgentError,
         bridge::{FromEntity, ToEntity},
@@ -26,7 +27,6 @@ use super::FRAME_BYTES;
 use crate::{
     Access, Entity, Error, Server,
     access::Door,
-    entity::is_slug,
     previews,
     refusal::Refusal,
     socket::{Listener, Sockets, frame},

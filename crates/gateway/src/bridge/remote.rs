@@ -11,13 +11,9 @@ use axum::{
 use bytes::Bytes;
 use futures::{SinkExt, StreamExt};
 use ngram_protocol::{
-    Action,
     blender::Artifact,
     value::ProjectId,
-    wire::{
-        AgentError,
-        bridge::{FromEntity, ToEntity},
-    },
+    wire::bridge::{FromEntity, ToEntity},
 };
 use ngram_session::{Binding, Conversation, Peer, Router, Switchboard, Turn, TurnError};
 use reqwest::{Certificate, Client, Upgraded};
@@ -86,7 +82,8 @@ impl Remote {
     }
 
     /// The slug that the Entity is told, and so names its Blender projects by. By default, that of
-    /// the conversation's shell. Another keeps them apart from projects of this machine.
+    /// the conversation's shell. Another keeps them apart from projects of this machine. It is put
+    /// before session ids too, so that our `stage` does not take the place of the Entity's own.
     #[must_use]
     pub fn slug(self, slug: &str) -> Self {
         Self { slug: Some(slug.into()), ..self }
@@ -159,7 +156,10 @@ impl Remote {
         let io = response.upgrade().await?;
         let mut socket = Socket::new(io, Role::Client, FRAME_BYTES, self.keepalive).await;
         let start = frame(&ToEntity::SessionStart {
-            session_id: peer.id,
+            session_id: self
+                .slug
+                .as_ref()
+                .map_or(peer.id.clone(), |it| format!("{it}.{}", peer.id).into()),
             shell_name: Some(peer.shell_name),
             shell_slug: self.slug.clone().or(Some(peer.shell)),
             system_prompt: Some(String::new()),
@@ -216,17 +216,7 @@ impl Binding for Remote {
         let switchboard = Switchboard::new(Router::default()).binding(Arc::new(self.clone()));
         let peer = Peer::new(turn.conversation, "", "");
         let peer = Peer { briefing: turn.briefing, ..peer };
-        let mut said = Vec::new();
-        for action in switchboard.ask(peer, turn.input.into()).await? {
-            match serde_json::from_str(&frame(&action)) {
-                Ok(Action::Speak { text, .. }) => said.push(text),
-                Ok(Action::Error { message, .. }) => {
-                    return Err(TurnError::new(AgentError::BindingError, message));
-                }
-                _ => {}
-            }
-        }
-        Ok(said.join("\n"))
+        switchboard.hear_out(peer, turn.input.into(), &drop).await
     }
 
     async fn converse(&self, conversation: Conversation) {

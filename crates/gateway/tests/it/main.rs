@@ -5,6 +5,7 @@ mod access;
 mod bad_peers;
 mod bridge;
 mod files;
+mod motions;
 mod peers;
 mod remote;
 mod serving;

@@ -14,10 +14,10 @@ use crate::{
     world::{Agent, Running, TOKEN, loopback, remote},
 };
 
-struct FarEntity(TcpListener);
+pub(crate) struct FarEntity(TcpListener);
 
 impl FarEntity {
-    async fn new() -> (Self, Remote) {
+    pub(crate) async fn new() -> (Self, Remote) {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let remote = remote(listener.local_addr().unwrap().port());
         (Self(listener), remote)
@@ -31,7 +31,7 @@ impl FarEntity {
         (link, start)
     }
 
-    async fn accept(&self) -> (Raw, Value) {
+    pub(crate) async fn accept(&self) -> (Raw, Value) {
         let (mut link, start) = self.pick_up().await;
         link.send(json!({"type": "session.ready"})).await;
         (link, start)
