@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use ngram_spatial::{Caller, Listen, Shared, Toolbox, WrittenCall};
+use ngram_spatial::{Builder, Caller, Listen, Shared, Toolbox, WrittenCall};
 use serde_json::{Value, json};
 
 use crate::{args::Common, pictures::Album, progress::StatusLine, signal};
@@ -33,7 +33,7 @@ pub(crate) fn from_file(path: &Path) -> Result<Vec<WrittenCall>> {
     calls().with_context(|| format!("nothing was run from {}", path.display()))
 }
 
-fn read(input: impl Read) -> Result<Vec<u8>> {
+pub(crate) fn read(input: impl Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let length = input.take(INPUT_BYTES + 1).read_to_end(&mut bytes)?;
     ensure!(length as u64 <= INPUT_BYTES, "it is larger than {} MiB", INPUT_BYTES >> 20);
@@ -43,12 +43,21 @@ fn read(input: impl Read) -> Result<Vec<u8>> {
 /// Makes `calls` in order, and prints each result, until one does not succeed.
 pub(crate) async fn all(calls: Vec<WrittenCall>, out: &Path, common: &Common) -> Result<ExitCode> {
     let album = Album::open(out).with_context(|| format!("cannot use {}", out.display()))?;
+    let work = async |shared: &Shared| in_order(shared, calls, album).await;
+    in_passing(common.builder()?, common.listen(), work).await
+}
+
+/// Opens the data folder, or joins its owner, for as long as `work` takes or until Ctrl-C.
+pub(crate) async fn in_passing(
+    builder: Builder,
+    listen: Listen,
+    work: impl AsyncFnOnce(&Shared) -> Result<ExitCode>,
+) -> Result<ExitCode> {
     // A passing command must not take the port that a server will want.
-    let listen = Listen { port: common.listen().port.or(Some(0)), ..Listen::default() };
-    let shared = Shared::new(common.builder(), listen);
+    let shared = Shared::new(builder, Listen { port: listen.port.or(Some(0)), ..listen });
     let work = async {
         shared.open().await?;
-        let code = in_order(&shared, calls, album).await;
+        let code = work(&shared).await;
         shared.finish_for_others().await;
         code
     };

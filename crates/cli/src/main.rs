@@ -7,6 +7,7 @@
 #![expect(clippy::print_stderr, reason = "it reports to a terminal")]
 
 mod args;
+mod ask;
 mod call;
 mod doctor;
 mod pictures;
@@ -21,16 +22,25 @@ use std::{
 
 use anyhow::Result;
 use clap::Parser;
-use ngram_spatial::tools::{Dialect, TOOLS};
+use ngram_spatial::{
+    Listen, Mind,
+    tools::{Dialect, TOOLS},
+};
 use serde_json::{Value, json};
-use tracing_subscriber::filter::LevelFilter;
+use tracing_subscriber::{
+    filter::{LevelFilter, Targets},
+    prelude::*,
+};
 
 use args::{Command, Offer};
 
 fn main() -> ExitCode {
     ngram_spatial::init_programs();
     let command = Command::parse();
-    tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(LevelFilter::WARN).init();
+    // rig logs a provider's errors word for word, and some of those repeat the key.
+    let shown = Targets::new().with_default(LevelFilter::WARN).with_target("rig", LevelFilter::OFF);
+    let log = tracing_subscriber::fmt::layer().with_writer(io::stderr);
+    tracing_subscriber::registry().with(shown).with(log).init();
     let outcome = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
         let outcome = runtime.block_on(run(command));
         // A read of standard input cannot be interrupted, and must not hold up the exit.
@@ -48,7 +58,15 @@ fn main() -> ExitCode {
 
 async fn run(command: Command) -> Result<ExitCode> {
     match command {
-        Command::Serve { lan, offer, common } => serve::http(&common, offer, lan).await,
+        Command::Serve { lan, bridge, model, offer: Offer { groups }, common } => {
+            let bridge = bridge.map(|url| Mind::Bridge { url: Some(url), token: None });
+            let builder = common.builder_with(bridge.or(model.mind()))?;
+            serve::http(builder, Listen { lan, groups, ..common.listen() }).await
+        }
+        Command::Ask { text, model, offer: Offer { groups }, common } => {
+            let builder = common.builder_with(model.mind())?;
+            ask::turn(text, builder, Listen { groups, ..common.listen() }).await
+        }
         Command::Mcp { offer, common } => serve::stdio(&common, offer).await,
         Command::Call { tool, json, output, common } => {
             call::all(vec![call::from_arguments(tool, json)?], &output.out, &common).await

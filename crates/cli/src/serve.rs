@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Result, bail};
 use ngram_spatial::{
-    Instance, Listen, Role, Shared,
+    Builder, Instance, Listen, Persona, Role, Shared,
     mcp::McpServer,
     tools::{Group, Selection},
 };
@@ -19,14 +19,14 @@ use crate::{
     signal,
 };
 
-pub(crate) async fn http(common: &Common, Offer { groups }: Offer, lan: bool) -> Result<ExitCode> {
+pub(crate) async fn http(builder: Builder, listen: Listen) -> Result<ExitCode> {
     let interrupted = signal::interrupted()?;
-    let shared = Shared::new(common.builder(), Listen { lan, groups, ..common.listen() });
+    let (lan, shared) = (listen.lan, Shared::new(builder, listen));
     match shared.open().await? {
-        Role::Owner(_, instance) => announce(&instance, lan)?,
-        Role::Guest(Instance { pid, url, .. }) => bail!(
-            "process {pid} already serves this data folder, at {url}; the folder's instance.json \
-             has its link. To serve from here instead, end that process first."
+        Role::Owner(spatial, instance) => announce(&instance, spatial.persona(), lan)?,
+        Role::Guest(Instance { pid, link, .. }) => bail!(
+            "process {pid} already serves this data folder, at {link}\n\
+             To serve from here instead, end that process first."
         ),
     }
     interrupted.await;
@@ -34,12 +34,24 @@ pub(crate) async fn http(common: &Common, Offer { groups }: Offer, lan: bool) ->
     Ok(ExitCode::SUCCESS)
 }
 
-fn announce(Instance { url, token, link, .. }: &Instance, lan: bool) -> Result<()> {
+fn announce(
+    Instance { url, token, link, .. }: &Instance,
+    persona: &Persona,
+    lan: bool,
+) -> Result<()> {
     let mut out = io::stdout().lock();
     writeln!(out, "Link      {link}")?;
     writeln!(out, "MCP       {url}/mcp")?;
     writeln!(out, "Surfaces  {}/ws", url.replacen("http", "ws", 1))?;
     writeln!(out, "Header    Authorization: Bearer {token}")?;
+    if let Some(shell) = &persona.shell {
+        writeln!(out, "Shell     {shell}")?;
+    }
+    match persona.describe_mind() {
+        Ok(Some(mind)) => writeln!(out, "Agent     {mind}")?,
+        Ok(None) => {}
+        Err(error) => writeln!(out, "Agent     cannot answer: {error}")?,
+    }
     if lan {
         // Swapped, because a terminal's ink is usually the lighter colour.
         let code = QrCode::new(link).map_err(anyhow::Error::msg)?;
@@ -52,13 +64,13 @@ fn announce(Instance { url, token, link, .. }: &Instance, lan: bool) -> Result<(
 pub(crate) async fn stdio(common: &Common, Offer { groups }: Offer) -> Result<ExitCode> {
     let interrupted = signal::interrupted()?;
     let offered = groups.clone().unwrap_or(Group::ALL.into());
-    let shared = Arc::new(Shared::new(common.builder(), Listen { groups, ..common.listen() }));
+    let shared = Arc::new(Shared::new(common.builder()?, Listen { groups, ..common.listen() }));
     let server = McpServer::new(Arc::new(Selection::new(shared.clone(), offered)));
 
     // The tool list does not wait for the world. If that cannot be opened, each call says why.
     let open = async {
         match shared.open().await {
-            Ok(Role::Owner(_, at) | Role::Guest(at)) => eprintln!("Serving at {}", at.url),
+            Ok(Role::Owner(_, at) | Role::Guest(at)) => eprintln!("Watch at {}", at.link),
             Err(error) => eprintln!("error: {error}"),
         }
         std::future::pending().await

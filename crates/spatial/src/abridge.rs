@@ -6,6 +6,7 @@ use ngram_protocol::limits::RESULT_BYTES;
 use ngram_session::fresh_id;
 use ngram_tools::ToolResult;
 use ngram_workspace::{URL_PREFIX, Workspace};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 /// The folder of the workspace that holds long results, whole.
@@ -22,10 +23,10 @@ const NOTE_BYTES: usize = 500;
 /// Returns `outcome` as it is if it is short. Otherwise saves it whole, and returns it with its
 /// long lists and texts cut, each marked where it was cut.
 pub(crate) async fn fit(mut outcome: ToolResult, workspace: &Workspace) -> ToolResult {
-    let whole = outcome.to_string();
-    if whole.len() <= RESULT_BYTES {
+    if fits(&outcome, RESULT_BYTES) {
         return outcome;
     }
+    let whole = outcome.to_string();
     let (bytes, folder) = (whole.len(), workspace.root().join(FOLDER));
     let name = format!("{}.json", fresh_id());
     let path = folder.join(&name);
@@ -49,6 +50,24 @@ pub(crate) async fn fit(mut outcome: ToolResult, workspace: &Workspace) -> ToolR
     outcome
 }
 
+/// Whether the JSON of `value` has at most `room` bytes. None of it is kept, or made past that.
+fn fits(value: &impl Serialize, room: usize) -> bool {
+    struct Room(usize);
+
+    impl io::Write for Room {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0 = self.0.checked_sub(bytes.len()).ok_or(io::ErrorKind::StorageFull)?;
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    serde_json::to_writer(Room(room), value).is_ok()
+}
+
 fn save(folder: &Path, name: &str, content: &str) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     let age = |entry: fs::DirEntry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()));
@@ -65,7 +84,7 @@ fn save(folder: &Path, name: &str, content: &str) -> io::Result<()> {
 fn cut_to_fit(value: &Value, room: usize) -> Value {
     std::iter::successors(Some(4096), |&items| (items > FEWEST_ITEMS).then_some(items / 2))
         .map(|items| cut(value, items))
-        .find(|shorter| shorter.to_string().len() <= room)
+        .find(|shorter| fits(shorter, room))
         .unwrap_or_default()
 }
 

@@ -21,6 +21,12 @@ pub struct Builder {
     pub(crate) data_dir: Option<PathBuf>,
     pub(crate) workspace: Option<PathBuf>,
     pub(crate) allowed_hosts: Vec<String>,
+    #[cfg(feature = "server")]
+    pub(crate) shell: Option<PathBuf>,
+    #[cfg(feature = "server")]
+    pub(crate) mind: Option<crate::Mind>,
+    #[cfg(feature = "gateway")]
+    pub(crate) motion: Option<Arc<dyn ngram_gateway::MotionProvider>>,
     without_stage: bool,
     #[cfg(feature = "stage")]
     stage: ngram_stage::Options,
@@ -45,6 +51,28 @@ impl Builder {
     /// Lets the stage load models from `host`, a name or an IP address, though it is not public.
     pub fn allow_host(mut self, host: impl Into<String>) -> Self {
         self.allowed_hosts.push(host.into());
+        self
+    }
+
+    /// The `shell.yaml`, or its folder, that gives the served agent its name, body, voice, prompt
+    /// and mind. By default, the one in the data folder, if there is one.
+    #[cfg(feature = "server")]
+    pub fn shell(mut self, path: impl AsRef<Path>) -> Self {
+        self.shell = Some(path.as_ref().into());
+        self
+    }
+
+    /// What answers the people who talk to the served agent. It outranks the shell's.
+    #[cfg(feature = "server")]
+    pub fn mind(mut self, mind: crate::Mind) -> Self {
+        self.mind = Some(mind);
+        self
+    }
+
+    /// Who makes the clips of `ar_generate_motion`. Without one, that tool fails at once.
+    #[cfg(feature = "gateway")]
+    pub fn motion(mut self, provider: Arc<dyn ngram_gateway::MotionProvider>) -> Self {
+        self.motion = Some(provider);
         self
     }
 
@@ -73,6 +101,15 @@ impl Builder {
     /// Calls need a Tokio runtime with I/O and time enabled.
     pub fn build(self) -> Result<Spatial, Error> {
         let folder = Folder::own(Folder::locate(self.data_dir.as_deref())?)?;
+        #[cfg(any(feature = "agent", feature = "gateway"))]
+        let faculties = crate::faculties::Faculties {
+            #[cfg(feature = "agent")]
+            history: ngram_agent::History::at(folder.path().join("history.json")),
+            #[cfg(feature = "server")]
+            persona: self.persona()?,
+            #[cfg(feature = "gateway")]
+            motion: self.motion,
+        };
         let files = self.workspace.unwrap_or_else(|| folder.path().join("workspace"));
         let workspace = Workspace::open(&files).map_err(Error::at(files))?;
         let router = Router::default();
@@ -87,7 +124,12 @@ impl Builder {
             router,
             workspace,
             allowed_hosts: self.allowed_hosts,
+            #[cfg(feature = "stage")]
             stage: None,
+            #[cfg(feature = "viewer")]
+            journal: Default::default(),
+            #[cfg(any(feature = "agent", feature = "gateway"))]
+            faculties,
             folder,
         };
         #[cfg(feature = "stage")]
@@ -99,12 +141,16 @@ impl Builder {
 #[cfg(feature = "stage")]
 fn with_stage(parts: Parts, options: ngram_stage::Options) -> Result<Parts, Error> {
     let sources = ngram_stage::Sources::default().workspace(parts.workspace.clone());
+    #[cfg(feature = "server")]
+    let sources = parts.faculties.persona.with_far_files(sources);
     #[cfg(feature = "blender")]
     let sources = sources.route("/api/shells/", parts.studio.files());
     #[cfg(feature = "web")]
     let sources =
         sources.web(ngram_stage::Web::allowing(&parts.allowed_hosts).map_err(Error::Host)?);
 
-    let stage = options.open(&parts.folder.path().join("stage"), Arc::new(sources))?;
-    Ok(Parts { stage: Some(parts.router.connect(crate::STAGE.into(), Arc::new(stage))), ..parts })
+    let options = options.workspace(parts.workspace.clone());
+    let stage = Arc::new(options.open(&parts.folder.path().join("stage"), Arc::new(sources))?);
+    let connection = parts.router.connect(crate::STAGE.into(), stage.clone());
+    Ok(Parts { stage: Some((stage, connection)), ..parts })
 }

@@ -93,7 +93,7 @@ fn syntax(error: serde_json::Error, text: &str) -> CallFileError {
     CallFileError::Syntax { near: format!("{:.40}", line[from..].trim()), error }
 }
 
-fn decode(file: &[u8]) -> Result<Cow<'_, str>, CallFileError> {
+pub(crate) fn decode(file: &[u8]) -> Result<Cow<'_, str>, CallFileError> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(file);
     if malformed { Err(CallFileError::Encoding) } else { Ok(text) }
 }

@@ -31,6 +31,18 @@ pub enum Error {
         /// The system's reason.
         error: io::Error,
     },
+    /// A `shell.yaml` cannot be used.
+    #[error("cannot use the shell {}: {reason}", path.display())]
+    Shell {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// The model cannot be asked.
+    #[cfg(feature = "agent")]
+    #[error(transparent)]
+    Model(#[from] ngram_agent::SettingsError),
     /// The stored world cannot be opened. It has been left as it is.
     #[cfg(feature = "stage")]
     #[error(transparent)]

@@ -29,10 +29,17 @@ struct Inspection<'a> {
 }
 
 /// Reports which of `tools` work on `session`, and how things stand there. Sends nothing.
-pub(crate) fn surface(session: Option<Session>, tools: &[&Tool]) -> ToolResult {
+pub(crate) fn surface(
+    session: Option<Session>,
+    tools: &[&Tool],
+    makes_motions: bool,
+) -> ToolResult {
     let description = session.as_ref().map(Session::describe);
     let supports = |name: &str| {
         let Some(description) = &description else { return false };
+        if name == "ar_generate_motion" {
+            return makes_motions;
+        }
         description.tools.as_ref().is_none_or(|tools| tools.iter().any(|tool| tool == name))
     };
     let (spatial_tools, unsupported_tools) = tools

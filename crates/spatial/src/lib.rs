@@ -39,9 +39,11 @@
 //! | `stage` | The built-in surface: a stored world with physics and programs, and a renderer |
 //! | `web` | Models from http(s) addresses |
 //! | `blender` | `ar_blender` |
-//! | `gateway` | Outside surfaces and the Entity bridge |
+//! | `agent` | A model that takes turns with these tools |
+//! | `gateway` | Outside surfaces, the Entity bridge and generated motions |
 //! | `mcp` | The tools as an MCP server |
-//! | `server` | Both on one port, and a data folder that processes share |
+//! | `server` | Both on one port, `shell.yaml`, and a data folder that processes share |
+//! | `viewer` | The page that the server shows to people. Building it needs npm |
 
 mod abridge;
 mod builder;
@@ -49,14 +51,23 @@ mod call_file;
 #[cfg(feature = "gateway")]
 mod entity;
 mod error;
+mod faculties;
 mod folder;
 mod inspect;
 #[cfg(feature = "server")]
+mod persona;
+#[cfg(feature = "server")]
 mod server;
+#[cfg(feature = "server")]
+mod shell;
 #[cfg(feature = "blender")]
 mod studio;
 mod toolbox;
+#[cfg(feature = "viewer")]
+mod viewing;
 
+#[cfg(feature = "agent")]
+pub use ngram_agent as agent;
 #[cfg(feature = "blender")]
 pub use ngram_blender as blender;
 #[cfg(feature = "gateway")]
@@ -66,7 +77,7 @@ pub use ngram_mcp as mcp;
 pub use ngram_protocol as protocol;
 pub use ngram_session as session;
 #[cfg(feature = "stage")]
-pub use ngram_stage::script::{self, init as init_programs};
+pub use ngram_stage::{self as stage, script::{self, init as init_programs}};
 pub use ngram_tools::{self as tools, Caller, ToolResult, Toolbox};
 pub use ngram_workspace::Workspace;
 
@@ -74,7 +85,11 @@ pub use builder::Builder;
 pub use call_file::{CallFileError, WrittenCall};
 pub use error::Error;
 #[cfg(feature = "server")]
+pub use persona::{Mind, Persona};
+#[cfg(feature = "server")]
 pub use server::{Instance, Listen, Role, Server, Shared};
+#[cfg(feature = "server")]
+pub use shell::ShellFile;
 #[cfg(feature = "blender")]
 pub use studio::installing;
 pub use toolbox::Spatial;

@@ -34,6 +34,8 @@ pub(crate) struct Parts {
     pub(crate) stage: Option<(Arc<Stage>, Connection)>,
     #[cfg(feature = "viewer")]
     pub(crate) journal: ngram_viewer::Journal,
+    #[cfg(any(feature = "agent", feature = "gateway"))]
+    pub(crate) faculties: crate::faculties::Faculties,
     /// Last, so that the folder is held until everything in it is closed.
     pub(crate) folder: Folder,
 }
@@ -80,7 +82,7 @@ impl Spatial {
     async fn carry_out(&self, caller: &Caller, call: Call) -> Result<ToolResult, Failure> {
         let router = self.router();
         match ngram_adapter::plan(call, fresh_id) {
-            Plan::Send(action) => Ok(send(&router.choose(caller.origin())?, action).await),
+            Plan::Send(action) => self.act(&router.choose(caller.origin())?, action).await,
             #[cfg(feature = "blender")]
             Plan::Blender(command) => self.0.studio.call(caller, command).await,
             #[cfg(not(feature = "blender"))]
@@ -89,7 +91,8 @@ impl Spatial {
                 "This program was built without the cargo feature \"blender\".",
             )),
             Plan::InspectSurface => {
-                Ok(inspect::surface(router.choose(caller.origin()).ok(), &self.tools()))
+                let session = router.choose(caller.origin()).ok();
+                Ok(inspect::surface(session, &self.tools(), self.makes_motions()))
             }
         }
     }

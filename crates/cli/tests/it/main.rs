@@ -3,11 +3,14 @@
 #![cfg(unix)]
 #![expect(clippy::unwrap_used, reason = "a failed step fails the test")]
 
+mod ask;
 mod call;
 mod clients;
 mod info;
 mod jobs;
 mod mcp;
+#[path = "../../../agent/tests/it/server/mod.rs"]
+mod provider;
 mod run;
 mod serve;
 mod sharing;

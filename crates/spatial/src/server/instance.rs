@@ -21,7 +21,7 @@ pub struct Instance {
     pub url: String,
     /// The secret that every request needs.
     pub token: String,
-    /// The address to give a person, token included.
+    /// The page for people, token included.
     pub link: String,
     /// Its process id.
     pub pid: u32,
@@ -29,6 +29,7 @@ pub struct Instance {
     pub(super) guests: String,
     pub(super) workspace: PathBuf,
     pub(super) allowed_hosts: Vec<String>,
+    pub(super) shell: Option<PathBuf>,
 }
 
 impl Instance {
@@ -45,6 +46,8 @@ impl Instance {
             guests: guests.url().replacen("http", "ws", 1),
             workspace: spatial.workspace().root().to_string_lossy().into_owned().into(),
             allowed_hosts: spatial.allowed_hosts().into(),
+            shell: (spatial.persona().shell.as_ref())
+                .map(|it| it.path.to_string_lossy().into_owned().into()),
         }
     }
 

@@ -1,26 +1,23 @@
-//! Everything on one port: surfaces, MCP and files. Also the way in for other processes that
+//! Everything on one port: the page, surfaces, MCP and files. Also the way in for other processes that
 //! were started on the same data folder.
 
+mod asking;
 mod guests;
 mod instance;
 mod shared;
 
 use std::{path::PathBuf, sync::Arc};
 
-use axum::routing::get;
-use ngram_gateway::Gateway;
 use ngram_mcp::McpServer;
 use ngram_tools::{Group, Selection};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{Error, STAGE, Spatial, folder::INSTANCE_FILE};
+use crate::{Error, Spatial, folder::INSTANCE_FILE};
 use guests::Reception;
 pub use instance::Instance;
 pub use shared::{Role, Shared};
 
 const USUAL_PORT: u16 = 3000;
-const FRONT_PAGE: &str =
-    "ngram-spatial is running. Surfaces connect to /ws, MCP clients to /mcp.\n";
 
 /// Where a [`Server`] listens, and what it offers.
 #[derive(Debug, Clone, Default)]
@@ -29,7 +26,7 @@ pub struct Listen {
     pub port: Option<u16>,
     /// Accept other machines too, over HTTPS, instead of only this one over HTTP.
     pub lan: bool,
-    /// Offer MCP clients only these groups of tools.
+    /// Offer MCP clients, and the model, only these groups of tools.
     pub groups: Option<Vec<Group>>,
 }
 
@@ -59,19 +56,26 @@ impl Spatial {
 
         let (shutdown, tasks) = (CancellationToken::new(), TaskTracker::new());
         let groups = listen.groups.clone().unwrap_or(Group::ALL.into());
+        let entity = self.served_entity(&groups)?;
         let mcp = McpServer::new(Arc::new(Selection::new(Arc::new(self.clone()), groups)));
-        let routes = axum::Router::new()
-            .route("/", get(FRONT_PAGE))
-            .route("/mcp", mcp.unguarded_route(shutdown.clone()));
-        let gateway = Gateway::new(self.entity(STAGE, "ngram-spatial")?)
-            .workspace(self.workspace().clone())
-            .merge(routes);
+        let routes = axum::Router::new().route("/mcp", mcp.unguarded_route(shutdown.clone()));
+        #[cfg(feature = "viewer")]
+        let routes = routes.merge(self.viewer_routes(&entity, &shutdown, &tasks));
+        // With no page to talk from, the stage is still the surface of a far Entity.
+        #[cfg(all(feature = "stage", not(feature = "viewer")))]
+        if let Some(stage) = self.stage().filter(|_| self.persona().remote.is_some()) {
+            let peer = entity.peer(crate::STAGE.into());
+            let seat = ngram_session::Seat::take(entity.switchboard(), peer, stage.clone());
+            let ended = shutdown.clone().cancelled_owned();
+            tasks.spawn(async move { (ended.await, seat) });
+        }
+        let gateway = self.gateway(entity.clone())?.merge(routes);
         let guests = ngram_gateway::Server::loopback(0, access)?;
 
         let server = Server {
             instance: Instance::new(self, &port, &guests),
             instance_file: folder.join(INSTANCE_FILE),
-            reception: Reception::new(self.clone(), shutdown.clone()),
+            reception: Reception::new(self.clone(), entity, shutdown.clone()),
             shutdown,
             tasks,
             spatial: self.clone(),

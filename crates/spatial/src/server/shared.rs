@@ -3,6 +3,8 @@
 use std::{io, time::Duration};
 
 use async_trait::async_trait;
+use ngram_protocol::{Action, wire::AgentError};
+use ngram_session::TurnError;
 use ngram_tools::{Caller, Failure, FailureCode, Tool, ToolResult, Toolbox};
 use serde_json::Value;
 use tokio::{
@@ -12,7 +14,8 @@ use tokio::{
 
 use super::{
     Instance, Listen, Server,
-    guests::{self, Request},
+    asking::Question,
+    guests::{self, Reception, Request},
 };
 use crate::{
     Builder, Error, Spatial,
@@ -22,6 +25,7 @@ use crate::{
 
 /// How long an owner that is starting or leaving is waited for.
 pub(super) const PATIENCE: Duration = Duration::from_secs(15);
+const MUTE_OWNER: &str = "the process that has the world open does not answer.";
 const RETRY: Duration = Duration::from_millis(10);
 
 /// The tools of a data folder that another process may have open.
@@ -66,8 +70,9 @@ impl Shared {
                 return Ok(Role::Owner(spatial.clone(), instance.clone()));
             }
             let mut builder = self.builder.clone();
-            if let Some(Instance { workspace, allowed_hosts, .. }) = predecessor.clone() {
+            if let Some(Instance { workspace, allowed_hosts, shell, .. }) = predecessor.clone() {
                 (builder.workspace, builder.allowed_hosts) = (Some(workspace), allowed_hosts);
+                builder.shell = shell;
             }
             let built = tokio::task::spawn_blocking(|| builder.build()).await;
             match built.map_err(io::Error::from).map_err(Error::at(&folder))? {
@@ -86,11 +91,44 @@ impl Shared {
         }
     }
 
+    /// Has the folder's agent take one turn, and returns its answer. `listener` gets what it does
+    /// meanwhile. Dropping the future stops the turn.
+    ///
+    /// A model that was given to the builder takes the turn, whichever process owns the folder.
+    pub async fn ask(
+        &self,
+        text: &str,
+        listener: &(dyn Fn(Action) + Send + Sync),
+    ) -> Result<String, TurnError> {
+        let question = Question::new(text, &self.builder, &self.listen)?;
+        let deadline = Instant::now() + PATIENCE;
+        while Instant::now() < deadline {
+            match self.open().await? {
+                Role::Owner(spatial, _) => {
+                    if let Some(Reception { entity, .. }) = self.reception().await {
+                        return question.put(&spatial, &entity, listener).await;
+                    }
+                }
+                Role::Guest(owner) => match guests::ask(&owner, &question, listener).await {
+                    Some(outcome) => return outcome,
+                    None => sleep(RETRY).await,
+                },
+            }
+        }
+        Err(TurnError::new(
+            AgentError::AgentOffline,
+            format!("Nothing was done, because {MUTE_OWNER}"),
+        ))
+    }
+
+    async fn reception(&self) -> Option<Reception> {
+        self.standing.lock().await.server.as_ref().map(|server| server.reception.clone())
+    }
+
     /// Waits until no other process has a call running here. From then on their calls wait for
     /// [`close`](Self::close), and one of them becomes the owner.
     pub async fn finish_for_others(&self) {
-        let reception = self.standing.lock().await.server.as_ref().map(|it| it.reception.clone());
-        if let Some(reception) = reception {
+        if let Some(reception) = self.reception().await {
             reception.close().await;
         }
     }
@@ -104,12 +142,17 @@ impl Shared {
 
     /// A setting that was asked for here, and that calls through `owner` would silently go without.
     fn lacking(&self, owner: &Instance) -> Option<String> {
-        let Builder { workspace, allowed_hosts, .. } = &self.builder;
+        let Builder { workspace, allowed_hosts, shell, .. } = &self.builder;
+        let shell = shell
+            .as_deref()
+            .map(crate::shell::file_of)
+            .filter(|it| it.canonicalize().ok() != owner.shell || owner.shell.is_none());
         let differs =
             |path: &&std::path::PathBuf| !path.canonicalize().is_ok_and(|it| it == owner.workspace);
         let host = allowed_hosts.iter().find(|host| !owner.allowed_hosts.contains(host));
         (workspace.as_ref().filter(differs).map(|path| format!("the workspace {}", path.display())))
             .or_else(|| host.map(|host| format!("the allowed host {host}")))
+            .or_else(|| shell.map(|path| format!("the shell {}", path.display())))
     }
 }
 
@@ -130,7 +173,7 @@ impl Toolbox for Shared {
                 Ok(Role::Guest(owner)) => match guests::call(&owner, caller, &request).await {
                     Some(outcome) => return outcome,
                     None if Instant::now() < deadline => sleep(RETRY).await,
-                    None => break "the process that has the world open does not answer.".into(),
+                    None => break MUTE_OWNER.into(),
                 },
                 Err(error) => break error.to_string(),
             }

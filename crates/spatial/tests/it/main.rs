@@ -5,7 +5,9 @@ mod blender;
 mod call_files;
 mod delivery;
 mod living;
+mod minds;
 mod sharing;
+mod shells;
 mod support;
 mod surfaces;
 

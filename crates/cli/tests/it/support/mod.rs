@@ -2,7 +2,14 @@ mod client;
 mod process;
 mod tether;
 
-use std::{fs, net::TcpStream, path::PathBuf, process::Command, time::Duration};
+use std::{
+    fs,
+    io::{Read, Write},
+    net::TcpStream,
+    path::PathBuf,
+    process::Command,
+    time::Duration,
+};
 
 use ngram_spatial::Instance;
 use serde_json::{Value, json};
@@ -38,6 +45,15 @@ impl Home {
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(BINARY);
         command.args(arguments).args(["--data-dir", "data", "--port", "0"]).current_dir(&self.0);
+        // No test may spend the keys, or reach the services, of whoever runs it.
+        for (name, _) in std::env::vars_os() {
+            if ["OPENAI_", "ANTHROPIC_", "NGRAM_AR_"]
+                .iter()
+                .any(|it| name.to_string_lossy().starts_with(it))
+            {
+                command.env_remove(name);
+            }
+        }
         command
     }
 
@@ -72,6 +88,20 @@ impl Home {
 
 pub(crate) fn address(instance: &Instance) -> &str {
     instance.url.strip_prefix("http://").unwrap()
+}
+
+/// The status and the whole response to `request`, which is a method and a path.
+pub(crate) fn http(at: &Instance, request: &str, body: &str) -> (u16, String) {
+    let (host, token, length) = (address(at), &at.token, body.len());
+    let mut stream = TcpStream::connect(host).unwrap();
+    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    let headers = format!("Host: {host}\r\nAuthorization: Bearer {token}\r\nConnection: close");
+    let request =
+        format!("{request} HTTP/1.1\r\n{headers}\r\nContent-Length: {length}\r\n\r\n{body}");
+    stream.write_all(request.as_bytes()).unwrap();
+    let mut response = String::new();
+    stream.read_to_string(&mut response).unwrap();
+    (response.split(' ').nth(1).unwrap().parse().unwrap(), response)
 }
 
 pub(crate) fn listens(instance: &Instance) -> bool {
