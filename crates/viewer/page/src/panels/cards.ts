@@ -27,11 +27,11 @@ export function cards(app: App): ReadonlySignal<Card[]> {
     const panel = shown.content.kind === "panel" ? shown.content.panel : undefined;
     const width = panel?.width ?? WIDTH;
     const height = panel?.height ?? width / ASPECT;
-    const place = panel?.position;
+    const point = typeof panel?.position === "object" ? panel.position : undefined;
     return {
       id: shown.id,
       version: JSON.stringify(shown),
-      position: place && typeof place === "object" ? [place.x, place.y, place.z] : undefined,
+      position: point ? [point.x ?? 0, point.y ?? 0, point.z ?? 0] : undefined,
       metres: [width, height],
       paint: () => paintCard(shown, width / height),
       close: () => act(app, shown.close),

@@ -12,13 +12,14 @@ const marked = new Marked({ renderer: { checkbox: ({ checked }) => (checked ? "â
 
 /** The fragment belongs to a document that loads nothing, until it is put into this one. */
 export function fromHtml(html: string): DocumentFragment {
-  const fragment = DOMPurify.sanitize(html, {
+  const clean = DOMPurify.sanitize(html, {
     ALLOWED_TAGS: TAGS.split(" "),
     ALLOWED_ATTR: ["align", "alt", "colspan", "href", "rowspan", "src", "start", "title"],
     ALLOW_ARIA_ATTR: false,
     ALLOW_DATA_ATTR: false,
     RETURN_DOM_FRAGMENT: true,
   });
+  const fragment = clean ?? new DocumentFragment();
   for (const image of fragment.querySelectorAll("img")) {
     const source = mediaSource(image.getAttribute("src") ?? "");
     if (source) Object.assign(image, source, { referrerPolicy: "no-referrer" });

@@ -41,8 +41,8 @@ export function figmentCommand<Result>(app: App, name: string, payload = {}): Pr
 
 export function figmentOf(app: App, id: string): Figment {
   const { value, after, dispose } = keepReading(app, async () => {
-    const view = await figmentCommand<FigmentView>(app, "inspect", { id });
-    return view.definition ? view : undefined;
+    const [view] = await figmentCommand<FigmentView[]>(app, "inspect", { id });
+    return view?.definition ? view : undefined;
   });
   const change = (name: string, payload: object) =>
     after(figmentCommand(app, name, { id, ...payload }));

@@ -1,0 +1,3 @@
+/** The bundler takes style sheets as imports. */
+
+declare module "*.css";
