@@ -98,7 +98,13 @@ function sculpt(parts: Part[]): BufferGeometry {
   add("chest", PERIWINKLE, pebble([0.085, 0.085, 0.04], [0, 0.58, -0.12], 3.5));
   add("chest", AMBER, rod([-0.035, 0.6, -0.158], [0.035, 0.6, -0.158], 0.008), 0.6);
   add("neck", NAVY, rod([0, 0.7, 0], [0, 0.78, 0], 0.05));
-  add("chest", CORAL, ring(0.082, 0.031).rotateX(Math.PI / 2 + 0.12).translate(0, 0.718, 0.004));
+  add(
+    "chest",
+    CORAL,
+    ring(0.082, 0.031)
+      .rotateX(Math.PI / 2 + 0.12)
+      .translate(0, 0.718, 0.004),
+  );
   add("chest", CORAL, pebble([0.028, 0.026, 0.024], [0.062, 0.695, 0.098]));
   for (const [length, angle] of [
     [0.052, 0.1],

@@ -18,7 +18,7 @@ export async function download(url: string): Promise<ArrayBuffer> {
   return response.arrayBuffer();
 }
 
-export async function parseGltf(
+export function parseGltf(
   file: ArrayBuffer,
   url: string,
   loader = new GLTFLoader(),

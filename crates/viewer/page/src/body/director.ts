@@ -27,6 +27,14 @@ export interface Act {
   clip?: Clip;
 }
 
+interface Playing {
+  serial: number;
+  /** By this page's clock. */
+  began: number;
+  /** One from a file, once that has loaded. */
+  clip?: Clip;
+}
+
 /** Tells the person that something could not be loaded, and why. */
 export type Complain = (what: string, error: unknown) => void;
 
@@ -37,7 +45,7 @@ const has = <T extends object>(table: T, key: PropertyKey): key is keyof T =>
 export class Director {
   #calling;
   #work = { from: Number.POSITIVE_INFINITY, to: Number.NEGATIVE_INFINITY };
-  #playing?: { serial: number; began: number; clip?: Clip };
+  #playing?: Playing;
 
   constructor(
     private readonly app: App,
@@ -101,12 +109,9 @@ export class Director {
     return names.map((name) => this.avatar.clips?.get(name.toLowerCase())).find(Boolean);
   }
 
-  #begin(animation: NonNullable<Body["animation"]>) {
+  #begin(animation: NonNullable<Body["animation"]>): Playing {
     const { serial, elapsed, name } = animation;
-    const playing: { serial: number; began: number; clip?: Clip } = {
-      serial,
-      began: now() - elapsed,
-    };
+    const playing: Playing = { serial, began: now() - elapsed };
     if (animation.type === "clip") {
       const load = async () => {
         const { loadClip } = await import("./clips");

@@ -44,7 +44,7 @@ export const FACES: Record<Emotion, Partial<Face>> = {
   curious: { eyes: 1.08, doubt: 1, brows: 0.4, smile: 0, mouth: 0.55, wide: 0.35 },
   excited: { stars: 1, eyes: 1.2, brows: 1, smile: 1, mouth: 1, wide: 1.25, blush: 1 },
   happy: { cheeks: 1, smile: 1, mouth: 0.55, wide: 1.2, blush: 1, brows: 0.4 },
-  thoughtful: { gazeX: 0.9, gazeY: 0.8, lids: 0.3, doubt: -0.6, smile: -0.1, smirk: 1, wide: 0.6 },
+  thoughtful: { gazeX: 0.9, gazeY: 1, lids: 0.08, doubt: -0.6, smile: -0.1, smirk: 1, wide: 0.6 },
 };
 
 /** A face that is `share` of the way to another. It arrives once it is too near to tell. */

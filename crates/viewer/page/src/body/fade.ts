@@ -79,7 +79,6 @@ export function materialsOf(root: Object3D): Material[] {
 }
 
 export function setOpacity(root: Object3D, opacity: number): void {
-
   for (const material of materialsOf(root)) {
     const own = authored.get(material) ?? {
       opacity: material.opacity,

@@ -91,8 +91,8 @@ export const GESTURES: Record<Gesture, Move> = {
     chest: [0.08, 0.25, 0],
     head: [-0.08, -0.4, 0],
     rightArm: {
-      at: [0.33, 0.71, 0.215 - 0.03 * bounce(Math.min(t, 1), 2)],
-      palm: [-0.5, -1, 0],
+      at: [0.35, 0.74, 0.19 - 0.03 * bounce(Math.min(t, 1), 2)],
+      palm: [-1, -0.3, 0.5],
       shape: "point",
     },
     leftArm: AKIMBO,

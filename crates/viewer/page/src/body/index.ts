@@ -26,7 +26,10 @@ export function attachBody(app: App): void {
 
   const complain: Complain = (what, error) => {
     const reason = error instanceof Error ? error.message : String(error);
-    state.notify(`${what} could not be loaded: ${reason.replace(/^THREE\.\w+: |\.$/g, "")}.`, "error");
+    state.notify(
+      `${what} could not be loaded: ${reason.replace(/^THREE\.\w+: |\.$/g, "")}.`,
+      "error",
+    );
   };
   let performer: Performer | undefined;
   // As text, so that the same shell after a reconnection is no change.
@@ -44,7 +47,7 @@ export function attachBody(app: App): void {
   view.onFrame((seconds) => {
     const body = state.body.peek();
     if (!performer || !body) return false;
-    const changed = performer.step(body, voice.speaking || streamed.peek() !== "", seconds);
+    const changed = performer.step(body, voice.speaking, seconds);
     head.copy(performer.head);
     return changed;
   });

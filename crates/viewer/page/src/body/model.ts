@@ -6,7 +6,9 @@ import { type GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import type { Emotion, Shell } from "../wire";
 import type { Avatar, Clip } from "./avatar";
 import { download, loadClip, mixamo, ownClip, parseGltf } from "./clips";
+import type { Complain } from "./director";
 import { type Finder, Rig } from "./rig";
+import { closing } from "./travel";
 
 /** How much of each of VRM's expressions makes an emotion. */
 const EXPRESSIONS: Record<Emotion, Record<string, number>> = {
@@ -27,13 +29,16 @@ export async function loadModel(url: string): Promise<Avatar> {
   root.updateMatrixWorld();
   const bounds = new Box3().setFromObject(root, true);
   if (bounds.isEmpty()) throw new Error("it has no mesh");
+  // One whose origin is not at its feet would stand in the floor.
+  const sunk = Math.max(-bounds.min.y, 0);
+  gltf.scene.position.y += sunk;
   let head: Object3D | undefined;
   root.traverse((node) => {
     if (node instanceof Mesh) Object.assign(node, { castShadow: true, frustumCulled: false });
     else if (/head/i.test(node.name)) head ??= node;
   });
   const find: Finder = vrm ? (joint) => vrm.humanoid.getRawBoneNode(joint) : mixamo(root);
-  const height = Math.max(bounds.max.y, bounds.max.y - bounds.min.y);
+  const height = bounds.max.y + sunk;
   return {
     root,
     height,
@@ -48,7 +53,7 @@ export async function loadModel(url: string): Promise<Avatar> {
 export async function loadPack(
   avatar: Avatar,
   pack: Exclude<Shell["animationPack"], string | null | undefined>,
-  report: (what: string, error: unknown) => void,
+  complain: Complain,
 ): Promise<void> {
   const own = new Map(avatar.clips);
   const clips = new Map(own);
@@ -62,7 +67,7 @@ export async function loadPack(
     Object.entries(pack).map(([name, source = ""]) =>
       load(source).then(
         (clip) => clips.set(name.toLowerCase(), clip),
-        (error) => report(`The animation for "${name}"`, error),
+        (error) => complain(`The animation for "${name}"`, error),
       ),
     ),
   );
@@ -89,8 +94,7 @@ function expressions(vrm: VRM): Avatar["express"] {
   return (face, feeling, seconds) => {
     const weights = [...names].map((name) => {
       const goal = feeling ? (EXPRESSIONS[feeling.emotion][name] ?? 0) * feeling.intensity : 0;
-      const gap = ((manager?.getValue(name) ?? goal) - goal) * Math.exp(-12 * seconds);
-      const weight = Math.abs(gap) < 0.01 ? goal : goal + gap;
+      const weight = goal + closing((manager?.getValue(name) ?? goal) - goal, 12, seconds);
       manager?.setValue(name, weight);
       return weight;
     });

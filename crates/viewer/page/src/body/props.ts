@@ -76,7 +76,11 @@ const PROPS = {
         return slab(color, [0.017, 0.009, 0.002], [0, 0, 0], 0.6)
           .rotateZ(index)
           .rotateY(index / 2)
-          .translate(far * Math.cos(angle), 0.6 * ((index * 0.61) % 1) - 0.15, far * Math.sin(angle));
+          .translate(
+            far * Math.cos(angle),
+            0.6 * ((index * 0.61) % 1) - 0.15,
+            far * Math.sin(angle),
+          );
       }),
   },
 } satisfies Record<string, { joints: Joint[]; shapes(): BufferGeometry[] }>;

@@ -31,7 +31,9 @@ export class Rig {
         [`${side}UpperArm`, `${side}LowerArm`],
         [`${side}LowerArm`, `${side}Hand`],
       ] as const) {
-        const along = this.#place(find(to)).sub(this.#place(find(from))).normalize();
+        const along = this.#place(find(to))
+          .sub(this.#place(find(from)))
+          .normalize();
         level.set(from, new Quaternion().setFromUnitVectors(along, new Vector3(sign, 0, 0)));
       }
     }
@@ -57,7 +59,10 @@ export class Rig {
   write(pose: Pose): void {
     const turns = new Map<Joint | undefined, Quaternion>();
     for (const [joint, { parent }] of JOINTS) {
-      const turn = pose.turn(joint).clone().premultiply(turns.get(parent) ?? new Quaternion());
+      const turn = pose
+        .turn(joint)
+        .clone()
+        .premultiply(turns.get(parent) ?? new Quaternion());
       turns.set(joint, turn);
       const bone = this.#bones.get(joint);
       bone?.node.quaternion.copy(between(this.#turn(bone.node.parent), turn).multiply(bone.rest));

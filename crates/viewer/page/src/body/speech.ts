@@ -7,6 +7,8 @@ import { type Line, sentenceAt, Voice } from "./voice";
 
 /** About how many letters of an open stream its caption holds. */
 const CAPTION_LETTERS = 200;
+/** A stream that rests this long after a full stop, as when a tool call follows, is read out. */
+const LULL_MS = 700;
 
 const segmenter = new Intl.Segmenter(undefined, { granularity: "sentence" });
 
@@ -16,6 +18,7 @@ export class Speaker {
   readonly streamed = signal("");
   /** The open stream, with those of its sentences that the voice has been given. */
   #stream?: { id: string; taken: string[] };
+  #lull?: number;
   #said?: Said;
   /** Whether what comes next was said before this page connected. */
   #joining = true;
@@ -43,13 +46,13 @@ export class Speaker {
 
     const sentences = split(utterance.text);
     const taken = this.#stream?.taken ?? [];
-    const continues = taken.length > 0 && taken[0] === sentences[0];
+    const continues = taken[0] !== undefined && sentences[0]?.startsWith(taken[0]);
     if (!continues) this.voice.makeWay();
     if (this.#joining) {
       const from = sentenceAt(sentences, utterance.elapsed / (utterance.seconds ?? 1));
       this.voice.say([{ sentences: sentences.slice(Math.max(from, taken.length)), silent: true }]);
     } else if (continues) {
-      this.#say(sentences.slice(taken.length), { voiceConfig: utterance.sound.voiceConfig });
+      this.#say(beyond(taken, sentences), { voiceConfig: utterance.sound.voiceConfig });
     } else {
       this.#say(sentences, utterance.sound);
     }
@@ -58,6 +61,7 @@ export class Speaker {
   #hearSaying({ caption }: Saying): void {
     const sentences = split(caption?.text ?? "");
     this.streamed.value = ending(sentences);
+    clearTimeout(this.#lull);
     if (!caption) {
       this.#stream = undefined;
       return;
@@ -68,9 +72,16 @@ export class Speaker {
       this.#stream = { id: caption.streamId, taken: this.#joining ? whole : [] };
       this.voice.makeWay();
     }
-    const fresh = whole.slice(this.#stream.taken.length);
-    this.#stream.taken.push(...fresh);
-    this.#say(fresh, {});
+    const stream = this.#stream;
+    const take = (taken: string[]) => {
+      if (taken.length < stream.taken.length) return;
+      this.#say(beyond(stream.taken, taken), {});
+      stream.taken = taken;
+    };
+    take(whole);
+    if (/[\p{Sentence_Terminal}:]$/u.test(sentences.at(-1) ?? "")) {
+      this.#lull = setTimeout(take, LULL_MS, sentences);
+    }
   }
 
   #say(sentences: string[], { audioData, audioUrl, voiceConfig }: Speech): void {
@@ -95,6 +106,12 @@ function split(text: string): string[] {
     .replace(/\[([^[\]\n]*)\]\([^()\s]*\)/g, "$1")
     .replace(/^ *(#+|[-*>]) +|\*\*|`/gm, "");
   return Array.from(segmenter.segment(plain), ({ segment }) => segment.trim()).filter(Boolean);
+}
+
+/** What is new in `sentences`. The last of those that were taken may have grown since. */
+function beyond(taken: string[], sentences: string[]): string[] {
+  const grown = sentences[taken.length - 1]?.slice(taken.at(-1)?.length).trim();
+  return [...(grown ? [grown] : []), ...sentences.slice(taken.length)];
 }
 
 /** The last sentence, and as many before it as fit a caption. */

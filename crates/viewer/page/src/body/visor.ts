@@ -11,7 +11,10 @@ type Pen = CanvasRenderingContext2D;
 
 export function paintFace(pen: Pen, face: Face): void {
   const [width, height] = VISOR_PIXELS;
-  const ink = LIGHT.clone().lerp(ALARM, face.alarm).multiplyScalar(face.glow ** 2).getStyle();
+  const ink = LIGHT.clone()
+    .lerp(ALARM, face.alarm)
+    .multiplyScalar(face.glow ** 2)
+    .getStyle();
   pen.resetTransform();
   pen.fillStyle = DARK;
   pen.fillRect(0, 0, width, height);
@@ -48,7 +51,9 @@ function eye(pen: Pen, face: Face, side: number): void {
     pen.fill(new Path2D("M0-54Q9-9 48 0Q9 9 0 54Q-9 9-48 0Q-9-9 0-54Z"));
   } else if (face.dizzy > 0.5) {
     pen.lineWidth = 10;
-    pen.stroke(new Path2D("M0 0a9 9 0 0 1 18 0a19 19 0 0 1-38 0a30 30 0 0 1 60 0a40 40 0 0 1-52 38"));
+    pen.stroke(
+      new Path2D("M0 0a9 9 0 0 1 18 0a19 19 0 0 1-38 0a30 30 0 0 1 60 0a40 40 0 0 1-52 38"),
+    );
   } else if (face.cheeks > 0.7) {
     pen.lineWidth = 19;
     pen.stroke(new Path2D("M-36 16C-30-36 30-36 36 16"));
@@ -59,7 +64,8 @@ function eye(pen: Pen, face: Face, side: number): void {
   }
 }
 
-function openEye(pen: Pen, { open, lids, cheeks, worry, hollow }: Face, side: number): void {
+function openEye(pen: Pen, face: Face, side: number): void {
+  const { open, lids, cheeks, worry, hollow } = face;
   const tall = 50 * open;
   pen.translate(0, 16 * (1 - open));
   oval(pen, 0, 0, 38, tall);
@@ -70,11 +76,12 @@ function openEye(pen: Pen, { open, lids, cheeks, worry, hollow }: Face, side: nu
     oval(pen, 0, 0, 9, 9 * open);
     return;
   }
+  const [x, y] = [7 * side * face.gazeX - 2, -0.16 * tall * face.gazeY];
   pen.fillStyle = "#0b2f6b";
-  oval(pen, -3, -0.06 * tall, 26, 0.7 * tall);
+  oval(pen, x, y, 26, 0.7 * tall);
   pen.fillStyle = "#fff";
-  oval(pen, side * 9 - 3, -0.36 * tall, 12, 13 * open);
-  oval(pen, side * -10 - 3, 0.3 * tall, 5, 5 * open);
+  oval(pen, x + side * 8, y - 0.3 * tall, 11, 12 * open);
+  oval(pen, x - side * 10, y + 0.34 * tall, 5, 5 * open);
   pen.fillStyle = DARK;
   oval(pen, 0, tall + 41 - 60 * cheeks, 56, 40);
   pen.translate(0, (2 * lids - 1) * tall - 2);

@@ -84,7 +84,9 @@ export class Voice {
     if (!silent && /[\p{L}\p{N}]/u.test(text) && "speechSynthesis" in window) {
       this.#read(this.#line, text, signal);
     } else {
-      after(Math.max(LEAST_MS, (1000 * text.length) / LETTERS_A_SECOND), signal, () => this.#next());
+      after(Math.max(LEAST_MS, (1000 * text.length) / LETTERS_A_SECOND), signal, () =>
+        this.#next(),
+      );
     }
   }
 
@@ -122,8 +124,7 @@ export class Voice {
     utterance.addEventListener("start", begin, { signal });
     utterance.addEventListener("end", end, { signal });
     utterance.addEventListener("error", fail, { signal });
-    // This also holds on to the utterance: one that is collected never says that it has ended.
-    signal.addEventListener("abort", () => utterance && stage !== "ended" && speechSynthesis.cancel());
+    signal.addEventListener("abort", () => stage !== "ended" && speechSynthesis.cancel());
     after(START_PATIENCE_MS, signal, () => stage === "asked" && fail());
     speechSynthesis.speak(utterance);
   }
