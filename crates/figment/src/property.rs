@@ -8,7 +8,8 @@ use ngram_protocol::{
 
 use crate::definition::{Flaw, declared, refuse};
 
-/// Gives a property a new value, and returns the property. A refusal blames `name` or `value`.
+/// Gives a property a new value, and returns the property. A number or a boolean may come as its
+/// text. A refusal blames `name` or `value`.
 pub fn set_property<'d>(
     definition: &'d mut Definition,
     name: &str,
@@ -18,15 +19,16 @@ pub fn set_property<'d>(
     let index = declared("property", name, properties)
         .map_err(|message| Failure::new(FailureCode::NotFound, message).at("name"))?;
     let property = &mut properties[index];
-    check_value(name, property, &value).map_err(refuse)?;
-    property.value = Some(value);
+    property.value = Some(accept(name, property, value).map_err(refuse)?);
     Ok(property)
 }
 
 /// Fills in its defaults and checks it. One with a value and no type has the type of that value.
 pub(crate) fn complete(name: &Id, property: &mut Property) -> Result<(), Flaw> {
-    let kind = *property.r#type.get_or_insert(match property.value {
+    let kind = *property.r#type.get_or_insert(match &property.value {
         Some(PropertyValue::Boolean(_)) => PropertyType::Boolean,
+        Some(PropertyValue::Text(text)) if text.parse::<Color>().is_ok() => PropertyType::Color,
+        Some(PropertyValue::Text(text)) if text.parse::<f64>().is_err() => PropertyType::String,
         _ => PropertyType::Number,
     });
     property.label.get_or_insert_with(|| Text::truncated(name));
@@ -40,14 +42,14 @@ pub(crate) fn complete(name: &Id, property: &mut Property) -> Result<(), Flaw> {
             return Err((field, format!("Only a property of type \"number\" has a {field}.")));
         }
     }
-    let value = property.value.get_or_insert_with(|| match kind {
+    let value = property.value.take().unwrap_or_else(|| match kind {
         PropertyType::Number => PropertyValue::Number(Number::clamped(0.0)),
         PropertyType::Boolean => PropertyValue::Boolean(false),
         PropertyType::String => PropertyValue::Text(Text::default()),
         PropertyType::Color => PropertyValue::Text(Text::truncated("#6e7dff")),
     });
-    let value = value.clone();
-    check_value(name, property, &value)
+    property.value = Some(accept(name, property, value)?);
+    Ok(())
 }
 
 fn complete_range(property: &mut Property) -> Result<(), Flaw> {
@@ -68,17 +70,24 @@ fn range(Property { min, max, .. }: &Property) -> (f64, f64) {
     (min.map_or(Coordinate::MIN, Number::get), max.map_or(Coordinate::MAX, Number::get))
 }
 
-fn check_value(name: &str, property: &Property, value: &PropertyValue) -> Result<(), Flaw> {
-    let (min, max) = range(property);
-    let expected = match (property.r#type.unwrap_or(PropertyType::Number), value) {
+/// The value as the property holds it, if it is of its type and within its range.
+fn accept(name: &str, property: &Property, given: PropertyValue) -> Result<PropertyValue, Flaw> {
+    let (kind, (min, max)) = (property.r#type.unwrap_or(PropertyType::Number), range(property));
+    let value = match (kind, &given) {
+        (PropertyType::Number | PropertyType::Boolean, PropertyValue::Text(text)) => {
+            serde_json::from_str(text).unwrap_or(given)
+        }
+        _ => given,
+    };
+    let expected = match (kind, &value) {
         (PropertyType::Number, PropertyValue::Number(it)) if (min..=max).contains(&it.get()) => {
-            return Ok(());
+            return Ok(value);
         }
         (PropertyType::Color, PropertyValue::Text(it)) if it.parse::<Color>().is_ok() => {
-            return Ok(());
+            return Ok(value);
         }
         (PropertyType::Boolean, PropertyValue::Boolean(_))
-        | (PropertyType::String, PropertyValue::Text(_)) => return Ok(()),
+        | (PropertyType::String, PropertyValue::Text(_)) => return Ok(value),
         (PropertyType::Number, _) => &format!("a number from {min} to {max}"),
         (PropertyType::Boolean, _) => "true or false",
         (PropertyType::String, _) => "text",

@@ -88,11 +88,13 @@ fn a_broken_rule_names_its_field() {
 fn a_property_takes_only_values_of_its_type_and_range() {
     let mut lantern = preset(parse(json!("lantern")));
     let mut set = |name, value| set_property(&mut lantern, name, parse(value)).map(drop);
+    assert!(set("on", json!("false")).is_ok() && set("pulse", json!("2")).is_ok());
     assert!(set("brightness", json!(9.95)).is_ok(), "the step is only a hint");
     assert_eq!(set("brightness", json!(11)).unwrap_err().path.unwrap(), "value");
     assert_eq!(set("on", json!(1)).unwrap_err().path.unwrap(), "value");
     assert!(set("brigtness", json!(1)).unwrap_err().message.contains("\"brightness\"?"));
     assert_eq!(json!(lantern)["properties"]["brightness"]["value"], 9.95);
+    assert_eq!(json!(lantern)["properties"]["on"]["value"], false);
 }
 
 #[test]

@@ -189,6 +189,7 @@ impl Draft<'_> {
             let message = format!("Only the agent and the behaviour can change \"{name}\".");
             return Err(Failure::new(FailureCode::Conflict, message).at("name"));
         }
+        let value = property.value.clone().unwrap_or(value);
         self.put_entity(id, Some(entity));
         self.prelude.push((id.clone(), EventKind::Property { name, value }));
         Ok(())

@@ -6,6 +6,7 @@ use ngram_protocol::{
     wire::FailureCode::{Conflict, InvalidArgument, NotFound},
 };
 use ngram_world::{Actor, Direction, Pose};
+use proptest::{collection::vec, option, prelude::*, sample::select, test_runner::RngSeed};
 
 use super::{
     bodies::assert_near,
@@ -257,5 +258,49 @@ fn a_second_hand_aims_a_figment_unless_a_grip_says_scale() {
         release(&mut world, "xr:right", Vec3::ZERO);
         world.move_hand(&id("xr:left"), at(3.0, 2.0, 0.0), NOW).unwrap();
         assert_near(&anchor(&world, "tip"), [3.0, 2.0, 0.0], 1e-3);
+    }
+}
+
+/// Operations on so few ids that assemblies often meet, in valid and invalid ways.
+fn operation() -> impl Strategy<Value = Value> {
+    let id = || select(&["a", "b", "c", "d"][..]);
+    let definition = (option::of(id()), any::<bool>()).prop_map(|(part, runs)| {
+        let parts: serde_json::Map<_, _> =
+            part.map(|id| ("p".into(), id.into())).into_iter().collect();
+        json!({"parts": parts, "behavior": runs.then(|| json!({}))})
+    });
+    prop_oneof![
+        1 => id().prop_map(delete),
+        2 => (id(), option::of(id())).prop_map(|(id, it)| create(json!({"id": id, "kind": "group", "parent": it}))),
+        4 => (id(), option::of(id())).prop_map(|(id, it)| patch(id, json!({"parent": it}))),
+        4 => (id(), option::of(definition)).prop_map(|(id, it)| patch(id, json!({"figment": it}))),
+    ]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 96, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Default::default()
+    })]
+
+    /// An edit checks only what it touches, and an import checks everything.
+    #[test]
+    fn after_any_edits_a_fresh_import_finds_the_same_behaviours(
+        story in vec(option::weighted(0.85, vec(operation(), 1..3)), 24),
+    ) {
+        let mut world = world_of(["a", "b", "c", "d"].map(|id| json!({"id": id, "kind": "group"})));
+        let behaviors = |world: &World| {
+            let all = world.programs(None, true).into_iter();
+            all.map(|it| (it.id.to_string(), json!(it))).collect::<serde_json::Map<_, _>>()
+        };
+        for step in story {
+            _ = match step {
+                Some(operations) => apply(&mut world, operations),
+                None => world.draft_travel(Actor::Agent, Direction::Undo).map(|it| it.commit(NOW)),
+            };
+            let (mut export, mut copy) = (json!(world.export()), World::default());
+            export["programs"] = json!([]);
+            copy.draft_import(Actor::Agent, parse(export)).unwrap().commit(NOW);
+            prop_assert_eq!(behaviors(&copy), behaviors(&world));
+        }
     }
 }
