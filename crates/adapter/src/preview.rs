@@ -26,9 +26,16 @@ impl Delivery {
             Command::Execute(execute) => Some(Self::Show(execute.position)),
             Command::Publish(publish) => Some(Self::Show(publish.position)),
             Command::Show(show) => Some(Self::Show(show.position)),
+            Command::Revert(_) => Some(Self::Show(None)),
             Command::Status(query) => query.project_id.as_ref().map(|_| Self::StateOnly),
             Command::Stop(_) => Some(Self::StateOnly),
-            Command::Capabilities(_) | Command::Create(_) | Command::Render(_) => None,
+            Command::Capabilities(_)
+            | Command::Create(_)
+            | Command::Render(_)
+            | Command::Inspect(_)
+            | Command::Api(_)
+            | Command::History(_)
+            | Command::Delete(_) => None,
         }
     }
 }

@@ -62,7 +62,20 @@ pub enum Error {
     /// There is no Blender, and one cannot be installed.
     #[error(transparent)]
     Unavailable(SetupError),
-    /// The project has no such revision or render, given here in words.
+    /// The project has no revision with this number.
+    #[error("the project has no revision {revision}, and is unchanged. {}", match first <= last {
+        true => format!("It has {first} to {last}; `history` lists them."),
+        false => "It has none yet.".into(),
+    })]
+    UnknownRevision {
+        /// The number that was asked for.
+        revision: u64,
+        /// The project's first.
+        first: u64,
+        /// Its latest, or 0.
+        last: u64,
+    },
+    /// The project has no such file, given here in words.
     #[error("the project has no {0}")]
     UnknownArtifact(String),
     /// The host's files cannot be read or written.
@@ -76,6 +89,7 @@ impl From<Error> for Failure {
         let (code, field) = match &error {
             Error::UnknownProject { .. } => (NotFound, Some("project_id".into())),
             Error::UnknownJob(_) => (NotFound, Some("request_id".into())),
+            Error::UnknownRevision { .. } => (NotFound, Some("revision".into())),
             Error::UnknownArtifact(_) => (NotFound, None),
             Error::ProjectExists(_) => (Conflict, Some("project_id".into())),
             Error::RequestIdReused(_) => (Conflict, Some("request_id".into())),
@@ -93,6 +107,12 @@ impl From<Error> for Failure {
 impl From<OptionConflict> for Error {
     fn from(OptionConflict { option, reason }: OptionConflict) -> Self {
         Self::Options { option: option.into(), reason: reason.into() }
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Storage(format!("a stored record is not valid JSON: {error}"))
     }
 }
 

@@ -6,8 +6,8 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use ngram_protocol::{
     blender::{
-        Artifact, Discover, Execute, JobOptions, Publish, Render, RenderOptions, SOURCE_BYTES,
-        Snapshot, Status, Stop,
+        Api, Artifact, Discover, Execute, Inspect, JobOptions, Publish, Render, RenderOptions,
+        Revert, Revision, SOURCE_BYTES, Status, Stop,
     },
     value::{ProjectId, Text},
 };
@@ -49,7 +49,18 @@ pub trait ExecutionHost: Send + Sync {
     /// Kills a project's worker, and with it any job. Published revisions stay.
     async fn stop(&self, request: Stop) -> Result<Status, Error>;
 
-    /// Reads a file that a job made. Its content never changes.
+    /// Lists up to `count` revisions, from `newest` or else the latest backwards.
+    async fn history(
+        &self,
+        project: &ProjectId,
+        newest: Option<u64>,
+        count: u16,
+    ) -> Result<Vec<Revision>, Error>;
+
+    /// Removes a project with all its revisions. Refused while it runs a job.
+    async fn delete(&self, project: &ProjectId) -> Result<(), Error>;
+
+    /// Reads a file that a job made. Only a feed's content ever changes.
     async fn fetch(&self, project: &ProjectId, artifact: Artifact) -> Result<Bytes, Error>;
 }
 
@@ -81,8 +92,10 @@ pub enum Event {
     Published {
         /// The project's display name.
         name: String,
-        /// The revision.
-        snapshot: Snapshot,
+        /// The revision's number.
+        revision: u64,
+        /// Whether the job ends with it.
+        is_last: bool,
     },
 }
 
@@ -132,6 +145,22 @@ pub enum Task {
     Publish,
     /// Takes a picture, and changes nothing.
     Render(RenderOptions),
+    /// Makes a new revision that is the same as this earlier one.
+    Revert(u64),
+    /// Describes one object, or a page of all, and changes nothing.
+    Inspect {
+        /// The object's name.
+        object: Option<String>,
+        /// How many objects to skip.
+        offset: u32,
+    },
+    /// Looks up a name of `bpy`, and changes nothing.
+    Api {
+        /// The name, or words to search for.
+        name: String,
+        /// How many entries to skip.
+        offset: u32,
+    },
 }
 
 impl From<Execute> for Job {
@@ -143,6 +172,25 @@ impl From<Execute> for Job {
 impl From<Publish> for Job {
     fn from(Publish { job, .. }: Publish) -> Self {
         Self { options: job, task: Task::Publish }
+    }
+}
+
+impl From<Revert> for Job {
+    fn from(Revert { job, revision }: Revert) -> Self {
+        Self { options: job, task: Task::Revert(revision) }
+    }
+}
+
+impl From<Inspect> for Job {
+    fn from(Inspect { job, object, offset }: Inspect) -> Self {
+        let (object, offset) = (object.map(Into::into), offset.unwrap_or(0));
+        Self { options: job, task: Task::Inspect { object, offset } }
+    }
+}
+
+impl From<Api> for Job {
+    fn from(Api { job, query, offset }: Api) -> Self {
+        Self { options: job, task: Task::Api { name: query.into(), offset: offset.unwrap_or(0) } }
     }
 }
 

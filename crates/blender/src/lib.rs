@@ -5,6 +5,7 @@
 //!
 //! Invariants:
 //! - A revision is on disk, synced, before anyone hears of it, and never changes afterwards.
+//! - A preview is never stale, however a script made its edit, and what it lacks is in its warnings.
 //! - A script that fails, times out or is cancelled leaves only the revisions that it published.
 //! - A request id runs at most once in a project, across restarts too.
 //! - No process outlives its job's cancellation, its host or this process, however that ends.
@@ -33,13 +34,14 @@
 //! # Ok(()) }
 //! ```
 
+mod blend;
 mod draft;
 mod error;
 mod failure;
 mod host;
 mod local;
-mod lock;
 mod log;
+mod preview;
 mod process;
 pub mod setup;
 mod shot;

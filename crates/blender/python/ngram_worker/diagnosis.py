@@ -18,6 +18,14 @@ SCRIPT_PREFIX = "<script "
 _INERT = (ast.Name, ast.Attribute, ast.Subscript, ast.Constant, ast.Load, ast.UnaryOp, ast.USub)
 
 
+class UnknownName(LookupError):
+    """A name that a request gave, and the names that would have worked."""
+
+    def __init__(self, wanted: str, owner: str, names: list[str]) -> None:
+        super().__init__(wanted)
+        self.lookup = {"wanted": wanted, "owner": owner, "names": names}
+
+
 def describe(error: BaseException) -> Message:
     report = traceback.TracebackException.from_exception(error)
     places = zip(report.stack, traceback.walk_tb(error.__traceback__), strict=False)
@@ -25,8 +33,10 @@ def describe(error: BaseException) -> Message:
     calls = [{"line": at.lineno, "source": at.line or ""} for at, _ in scripted]
     summary = "".join(report.format_exception_only()).strip()
 
-    lookup = None
-    if isinstance(error, SyntaxError) and (error.filename or "").startswith(SCRIPT_PREFIX):
+    lookup: Message | None = None
+    if isinstance(error, UnknownName):
+        summary, lookup = "Nothing has that name.", error.lookup
+    elif isinstance(error, SyntaxError) and (error.filename or "").startswith(SCRIPT_PREFIX):
         calls = [{"line": error.lineno or 1, "source": (error.text or "").strip()}]
         summary = f"{type(error).__name__}: {error.msg}"
     elif scripted:
@@ -47,6 +57,10 @@ def _failed_lookup(
     if unknown := re.search(r'"bpy\.ops\.(\w+)\.(\w+)" error, could not be found', str(error)):
         operators = dir(getattr(bpy.ops, unknown[1]))
         return {"wanted": unknown[2], "owner": f"bpy.ops.{unknown[1]}", "names": operators}
+
+    if unknown := re.search(r'enum "(.*)" not found in \((.*)\)', str(error)):
+        names = re.findall(r"'([^']*)'", unknown[2])
+        return {"wanted": unknown[1], "owner": "That enum", "names": names}
 
     tree = ast.parse("".join(linecache.getlines(at.filename)))
     # Only the end of an instruction's span is reliable: chained calls move its start.

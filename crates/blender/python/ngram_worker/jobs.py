@@ -3,14 +3,18 @@
 import json
 import linecache
 import os
+import tempfile
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import bpy
 from mathutils import Color, Euler, Matrix, Quaternion, Vector
 
-from . import diagnosis, publishing, rendering, scene
+from . import diagnosis, files, inspection, reference, rendering, scene
+from .arrays import Sheet
 from .channel import Channel, Message, quiet
+from .publishing import Memory, Publication
+from .watch import Watch
 
 
 class Worker:
@@ -21,13 +25,26 @@ class Worker:
         self._globals: dict[str, Any] = {}
         self._scripts_run = 0
         self._folder = Path.cwd()
+        self._watch = Watch()
+        self._memory = Memory()
+        self._scene: object = None
 
     def open(
-        self, blend: str | None, origin: str | None, working_copy: str, workspace: str
+        self,
+        blend: str | None,
+        origin: str | None,
+        folder: str,
+        scratch: str,
+        working_copy: str,
+        workspace: str,
     ) -> None:
-        self._globals["workspace"] = Path(workspace)
+        self._memory = Memory()
+        self._globals = {"workspace": Path(workspace)}
+        self._folder = Path(folder)
+        os.environ.update(dict.fromkeys(["TMPDIR", "TEMP", "TMP"], scratch))
+        tempfile.tempdir = bpy.context.preferences.filepaths.temporary_directory = scratch
         with quiet():
-            scene.load(blend, origin, working_copy)
+            files.load(blend, origin, working_copy)
 
     def run(self, source: str) -> object:
         self._scripts_run += 1
@@ -49,16 +66,62 @@ class Worker:
 
     def save(self, blend: str) -> None:
         with quiet():
-            publishing.save(blend)
+            files.pack()
+            self._save(blend)
+
+    def finish(self) -> None:
+        """Make the revision that ends a job."""
+        self._publish()
 
     def publish(self) -> Message:
         """Make a revision of the scene as it is now, and return its snapshot."""
-        return publishing.publish(self._channel)
+        self._publish()
+        snapshot: Message = self._channel.ask("snapshot")
+        return snapshot
 
     def render_view(self, **options: object) -> Message:
         """Render the scene as it is now, and return the record of the picture."""
         plain = {name: _plain(name, value) for name, value in options.items()}
-        return rendering.render_view(self._channel, plain)
+        with quiet():
+            # The picture is framed by the viewport, which only a save proves to be up to date.
+            self._save(self._channel.ask("spare_file"))
+            with self._watch.aside() as changes:
+                rendering.render_view(self._channel, plain, changes)
+        record: Message = self._channel.ask("rendered")
+        return record
+
+    def inspect(self, name: str | None, offset: int, limit: int) -> Message:
+        with self._watch.aside() as changes:
+            shown = scene.as_rendered(changes)
+            if name is None:
+                return inspection.summary(shown, offset, limit)
+            return inspection.detail(name, shown)
+
+    def api(self, name: str, offset: int, limit: int) -> Message:
+        with self._watch.aside() as changes:
+            return reference.look_up(name, offset, limit, changes)
+
+    def _save(self, blend: str) -> None:
+        files.save(blend)
+        self._watch.catch_up(self._channel.ask("saved", blend=blend))
+
+    def _publish(self) -> None:
+        draft = self._channel.ask("draft")
+        with quiet(), scene.Changes() as mode:
+            mode.callback(scene.set_mode, scene.set_mode("OBJECT"))
+            missing = [("missing_image", "", path) for path in files.pack()]
+            self._save(draft["blend"])
+            dirt = self._watch.take()
+            # Unless the host takes this revision, neither side can count on what the other has.
+            memory, self._memory = self._memory, Memory()
+            view = bpy.context.scene.session_uid, bpy.context.view_layer.name
+            if dirt.unknown or view != self._scene:
+                memory, self._scene = Memory(), view
+            with self._watch.aside() as changes, Path(draft["arrays"]).open("wb") as file:
+                described = Publication(draft, memory, dirt, Sheet(file), changes).describe()
+        described["losses"] = missing + described["losses"]
+        self._channel.ask("commit", **described)
+        self._memory = memory
 
 
 def _plain(name: str, option: object) -> object:

@@ -5,16 +5,21 @@ from typing import Any
 import bpy
 
 from . import scene
-from .channel import Channel, Message, quiet
+from .channel import Channel, Message
 
 
-def render_view(channel: Channel, options: Message) -> Message:
-    with quiet(), scene.Changes() as changes:
-        objects = scene.survey(scene.as_rendered(changes))
-        plan = channel.ask("plan", options=options, objects=objects)
-        _render(plan, changes)
-    record: Message = channel.ask("rendered")
-    return record
+def render_view(channel: Channel, options: Message, changes: scene.Changes) -> None:
+    objects = scene.survey(scene.as_rendered(changes))
+    _render(channel.ask("plan", options=options, objects=objects, spills=_spills()), changes)
+
+
+def _spills() -> bool:
+    """Whether a render may show something outside the bounds of the objects."""
+    displaced = any(material.displacement_method != "BUMP" for material in bpy.data.materials)
+    render = bpy.context.scene.render
+    nodes = (node for group in bpy.data.node_groups for node in group.nodes)
+    finer = render.use_simplify or any(node.type == "IS_VIEWPORT" for node in nodes)
+    return bool(displaced or finer or bpy.data.particles or render.use_motion_blur)
 
 
 def _render(plan: Message, changes: scene.Changes) -> None:
@@ -102,16 +107,20 @@ def _configure(plan: Message, stage: Any) -> None:
     render.resolution_percentage = 100
     render.pixel_aspect_x = render.pixel_aspect_y = 1
     render.film_transparent = render.use_compositing = render.use_sequencer = False
-    render.use_stamp = render.use_border = render.use_multiview = False
+    render.use_stamp = render.use_crop_to_border = render.use_multiview = False
+    render.use_border = plan["border"] is not None
+    for name, value in (plan["border"] or {}).items():
+        setattr(render, f"border_{name}", value)
     render.use_persistent_data = False
 
-    cycles.samples, cycles.use_layer_samples = plan["samples"], "IGNORE"
-    cycles.use_adaptive_sampling, cycles.adaptive_threshold = True, 0.03
+    cycles.use_layer_samples, cycles.use_adaptive_sampling, cycles.time_limit = "IGNORE", True, 0
+    for name, value in plan["cycles"].items():
+        setattr(cycles, name, value)
     cycles.use_denoising = _cycles.with_openimagedenoise  # Some distributions build without it.
     if cycles.use_denoising:
         cycles.denoiser, cycles.denoising_use_gpu = "OPENIMAGEDENOISE", False
-        cycles.denoising_quality = plan["denoising_quality"]
 
     if hasattr(output, "media_type"):  # Since Blender 5.0 it limits the choice of formats.
         output.media_type = "IMAGE"
-    output.file_format, output.color_mode, output.quality = "JPEG", "RGB", 90
+    output.file_format, output.color_mode, output.color_depth = "PNG", "RGB", "8"
+    output.compression = 0

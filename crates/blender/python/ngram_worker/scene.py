@@ -1,4 +1,4 @@
-"""Opening a project, and seeing its scene as a render does."""
+"""Seeing the scene as a render does."""
 
 import contextlib
 import math
@@ -11,47 +11,32 @@ from mathutils import Vector
 from .channel import Message
 
 # Curves, text and metaballs are absent: once evaluated, each yields a mesh.
-_GEOMETRY = {"MESH", "CURVES", "POINTCLOUD", "VOLUME"}
+_GEOMETRY = {"MESH", "CURVES", "POINTCLOUD", "VOLUME", "GPENCIL", "GREASEPENCIL"}
+# Where add-ons keep their settings, among the custom properties.
+_SETTINGS = {"cycles", "cycles_curves", "cycles_visibility", "glTF2ExportSettings", "_RNA_UI"}
+_DEEPEST = 16
 
 
 class Changes(contextlib.ExitStack):
     """Changes to Blender's data that are undone when the block ends, however it ends."""
 
-    def set(self, owner: Any, attribute: str, value: object) -> None:
+    def set(self, owner: Any, attribute: str, value: object) -> bool:
+        """Returns whether that was a change."""
         before = getattr(owner, attribute)
-        if before != value:  # Even an equal value would make Blender evaluate the owner again.
-            setattr(owner, attribute, value)
-            self.callback(setattr, owner, attribute, before)
+        if before == value:  # Even an equal value would make Blender evaluate the owner again.
+            return False
+        setattr(owner, attribute, value)
+        self.callback(setattr, owner, attribute, before)
+        return True
+
+    def set_all(self, assignments: Iterable[tuple[Any, str, object]]) -> None:
+        for assignment in assignments:
+            self.set(*assignment)
 
     def create(self, collection: Any, block: Any) -> Any:
         """Take charge of a new data-block of `collection`."""
         self.callback(collection.remove, block)
         return block
-
-
-def load(blend: str | None, origin: str | None, working_copy: str) -> None:
-    """Open a file, which may be a copy of one in `origin`, or else empty the factory scene."""
-    if blend is None:
-        data = bpy.data
-        data.batch_remove([*data.objects, *data.meshes, *data.lights, *data.cameras])
-    else:
-        bpy.ops.wm.open_mainfile(filepath=blend, load_ui=False, use_scripts=False)
-    if origin is not None:
-        _rebase(origin)
-    # A script that saves "the current file" must not overwrite the revision that it started from.
-    bpy.context.preferences.filepaths.save_version = 0
-    bpy.ops.wm.save_as_mainfile(filepath=working_copy, check_existing=False, compress=False)
-
-
-def _rebase(origin: str) -> None:
-    """Make relative paths lead where they did before the file was copied."""
-    data = bpy.data
-    for library in [it for it in data.libraries if it.filepath.startswith("//") and not it.parent]:
-        library.filepath = bpy.path.abspath(library.filepath, start=origin)
-        library.reload()
-    for block in [*data.images, *data.fonts, *data.sounds, *data.volumes, *data.cache_files]:
-        if block.filepath.startswith("//") and not block.library:
-            block.filepath = bpy.path.abspath(block.filepath, start=origin)
 
 
 def set_mode(mode: str) -> str:
@@ -63,35 +48,71 @@ def set_mode(mode: str) -> str:
     return before
 
 
-def as_rendered(changes: Changes) -> set[Any]:
-    """Make the viewport, which is what gets exported and measured, agree with a render.
+def keep_frame(changes: Changes) -> None:
+    """Have the scene return to its current frame."""
+    now = bpy.context.scene
+    changes.callback(now.frame_set, now.frame_current, subframe=now.frame_subframe)
 
-    Returns the objects that a render shows.
+
+def reveal(changes: Changes) -> tuple[list[Any], set[int]]:
+    """Make the viewport, which is what can be read and measured, show all that a render does.
+
+    Returns the objects of a render, and the `session_uid` of each object that was hidden.
     """
-    bpy.context.view_layer.update()
-    shown: set[Any] = set()
-    pending = [bpy.context.view_layer.layer_collection]
+    shown: dict[Any, None] = {}
+    hidden: set[int] = set()
+    pending = [(bpy.context.view_layer.layer_collection, False)]
     while pending:
-        layer = pending.pop()
-        if layer.collection.hide_render:
+        layer, covered = pending.pop()
+        collection = layer.collection
+        if collection.hide_render:
             continue
-        pending.extend(layer.children)
         if not layer.exclude:
-            changes.set(layer, "hide_viewport", False)
-            changes.set(layer.collection, "hide_viewport", False)
-            shown.update(item for item in layer.collection.objects if not item.hide_render)
+            covered |= changes.set(layer, "hide_viewport", False)
+            covered |= changes.set(collection, "hide_viewport", False)
+            members = [item for item in collection.objects if not item.hide_render]
+            shown.update(dict.fromkeys(members))
+            hidden.update(item.session_uid for item in (members if covered else ()))
+        pending.extend((child, covered) for child in layer.children)
 
+    for item in bpy.data.objects:  # Also those that are seen only as instances.
+        if item.hide_viewport and not item.hide_render:
+            changes.set(item, "hide_viewport", False)
+            hidden.add(item.session_uid)
     for item in shown:
-        changes.set(item, "hide_viewport", False)
         if item.hide_get():
             item.hide_set(False)
             changes.callback(item.hide_set, True)
-        for modifier in item.modifiers:
-            changes.set(modifier, "show_viewport", modifier.show_render)
-            if modifier.type in {"SUBSURF", "MULTIRES"}:
-                changes.set(modifier, "levels", modifier.render_levels)
+            hidden.add(item.session_uid)
+    return list(shown), hidden
+
+
+def render_settings(item: Any) -> list[tuple[Any, str, object]]:
+    """The assignments that give an object in the viewport the shape that it has in a render."""
+    wanted = []
+    for modifier in item.modifiers:
+        wanted.append((modifier, "show_viewport", modifier.show_render))
+        if modifier.type in {"SUBSURF", "MULTIRES"}:
+            wanted.append((modifier, "levels", modifier.render_levels))
+        elif modifier.type == "SCREW":
+            wanted.append((modifier, "steps", modifier.render_steps))
+    kind = item.type
+    if kind in {"CURVE", "FONT", "SURFACE"} and item.data.render_resolution_u:
+        wanted.append((item.data, "resolution_u", item.data.render_resolution_u))
+    elif kind == "META":
+        wanted.append((item.data, "resolution", item.data.render_resolution))
+    if item.is_instancer:
+        wanted.append((item, "show_instancer_for_viewport", item.show_instancer_for_render))
+    return [(owner, name, value) for owner, name, value in wanted if getattr(owner, name) != value]
+
+
+def as_rendered(changes: Changes) -> set[Any]:
+    """Make the whole viewport agree with a render. Returns the objects that a render shows."""
+    shown, _ = reveal(changes)
+    for item in bpy.data.objects:
+        changes.set_all(render_settings(item))
     bpy.context.view_layer.update()
-    return shown
+    return set(shown)
 
 
 def geometry() -> Iterator[tuple[Any, Any]]:
@@ -101,14 +122,19 @@ def geometry() -> Iterator[tuple[Any, Any]]:
     """
     for piece in bpy.context.evaluated_depsgraph_get().object_instances:
         item = piece.object
-        if item.type in _GEOMETRY and (item.type != "MESH" or item.data.vertices):
-            yield (piece.parent if piece.is_instance else item).original, piece
+        if item.type not in _GEOMETRY or not piece.show_self:
+            continue
+        owner = (piece.parent if piece.is_instance else item).original
+        if owner.instance_type != "COLLECTION" or not item.hide_render:
+            yield owner, piece
 
 
 def survey(shown: set[Any]) -> list[Message]:
     """What the host needs to frame a picture: where every object is, in world space."""
     bounds: dict[Any, list[list[float]]] = {}
     for owner, piece in geometry():
+        if piece.object.type == "MESH" and not piece.object.data.vertices:
+            continue
         corners = [piece.matrix_world @ Vector(corner) for corner in piece.object.bound_box]
         axes = list(zip(*corners, *bounds.get(owner, []), strict=True))
         bounds[owner] = [finite(map(min, axes)), finite(map(max, axes))]
@@ -127,3 +153,33 @@ def survey(shown: set[Any]) -> list[Message]:
 def finite(numbers: Iterable[float]) -> list[float]:
     """Blender's single-precision numbers as JSON can carry them, without their noise."""
     return [float(f"{number:.7g}") if math.isfinite(number) else 0.0 for number in numbers]
+
+
+def extras(owner: Any) -> Message | None:
+    """The custom properties of a data-block or a bone."""
+    names = owner.keys()
+    return {name: plain(owner[name]) for name in names if name not in _SETTINGS} or None
+
+
+def plain(value: Any, depth: int = 0) -> object:
+    """The value of any property as JSON data. A data-block stands as its name."""
+    if isinstance(value, float):
+        return float(f"{value:.7g}") if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if depth == _DEEPEST or isinstance(value, bytes):
+        return None
+    if isinstance(value, bpy.types.bpy_struct):
+        return getattr(value, "name", None)
+    if isinstance(value, dict) or hasattr(value, "to_dict"):
+        return {name: plain(part, depth + 1) for name, part in value.items()}
+    return [plain(part, depth + 1) for part in (sorted(value) if isinstance(value, set) else value)]
+
+
+def settings(owner: Any, base: Any) -> Message:
+    """The properties that `owner` has beyond those of its `base` type."""
+    inherited = base.bl_rna.properties
+    own = (it for it in owner.bl_rna.properties if it.identifier not in inherited)
+    return {
+        it.identifier: plain(getattr(owner, it.identifier)) for it in own if it.type != "COLLECTION"
+    }

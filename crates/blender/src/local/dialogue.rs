@@ -1,5 +1,7 @@
 //! Carries one request through a worker, answering its questions on the way.
 
+use std::{fs::File, io::Read, mem, path::PathBuf, sync::Arc};
+
 use ngram_protocol::blender::{RenderRecord, Snapshot};
 use serde::Serialize;
 use serde_json::Value;
@@ -7,35 +9,43 @@ use serde_json::Value;
 use super::ledger::Claim;
 use crate::{
     Event,
-    draft::Draft,
-    error::At,
+    blend::{Blend, Edit},
+    draft::{Draft, blocking, in_background},
     failure::Failure,
+    preview::{Files, Preview, Scene},
     shot::Shot,
-    store::{BLEND, PICTURE, PREVIEW, Project, now},
+    store::{BLEND, Origin, PICTURE, Project, now},
     worker::{
         Worker,
-        message::{DraftFiles, Loss, Outcome, Question, Reply, Request, Summary, Surveyed},
+        message::{BakeLimits, Brief, Outcome, Question, Reply, Request, Surveyed},
     },
 };
 
-const PREVIEW_BYTES: u64 = 256 << 20;
 const LISTED_OBJECTS: usize = 256;
-const LISTED_WARNINGS: usize = 16;
 const KEPT_RENDERS: usize = 4;
+const CLIP_FRAMES: usize = 10_000;
+const BAKES: BakeLimits =
+    BakeLimits { count: 256, sizes: [64, 512, 1024], large_metres: 4.0, pixels: 16 << 20 };
 
 pub(super) struct Dialogue<'a> {
-    project: &'a Project,
+    project: &'a Arc<Project>,
     claim: &'a Claim,
     pub(super) worker: Worker,
     /// The latest pictures, oldest first.
     pub(super) renders: Vec<RenderRecord>,
+    /// What the next revision records of how it came about.
+    pub(super) origin: Origin<'a>,
+    /// Whether the job ends with the next revision.
+    pub(super) is_ending: bool,
     revision_draft: Option<Draft>,
     render_draft: Option<(Draft, Shot)>,
 }
 
 impl<'a> Dialogue<'a> {
-    pub(super) fn new(project: &'a Project, claim: &'a Claim, worker: Worker) -> Self {
-        Self { project, claim, worker, renders: vec![], revision_draft: None, render_draft: None }
+    pub(super) fn new(project: &'a Arc<Project>, claim: &'a Claim, worker: Worker) -> Self {
+        let origin = Origin { job_id: &claim.record.id, ..Origin::default() };
+        let (renders, is_ending, revision_draft, render_draft) = Default::default();
+        Self { project, claim, worker, renders, origin, is_ending, revision_draft, render_draft }
     }
 
     /// Returns the request's result as JSON text.
@@ -62,16 +72,32 @@ impl<'a> Dialogue<'a> {
     async fn answer(&mut self, question: Question) -> Result<(), Failure> {
         match question {
             Question::Draft {} => {
-                let draft = self.project.draft().await?;
-                let (preview, blend) = (draft.file(PREVIEW), draft.file(BLEND));
-                self.revision_draft = Some(draft);
-                self.reply(Ok(DraftFiles { preview, blend, listed_objects: LISTED_OBJECTS })).await
+                let brief = Brief {
+                    blend: self.revision_draft.insert(self.project.draft()?).file(BLEND),
+                    files: self.files(),
+                    bakes: self.project.bakes(),
+                    bake_limits: BAKES,
+                    listed_objects: LISTED_OBJECTS,
+                    most_frames: CLIP_FRAMES,
+                };
+                self.reply(Ok(brief)).await
             }
-            Question::Commit(summary) => {
-                let snapshot = self.commit(summary).await?;
-                self.reply(snapshot).await
+            Question::SpareFile {} => self.reply(Ok(self.project.scratch().join(BLEND))).await,
+            Question::Saved { blend } => {
+                // It goes to disk while the worker describes the scene.
+                let draft = self.revision_draft.iter().filter(|it| it.file(BLEND) == blend);
+                draft.for_each(|draft| draft.sync(blend.clone()));
+                let edits = self.compare(blend).await?;
+                self.reply(Ok(edits)).await
             }
-            Question::Plan { options, objects } => self.plan(options, &objects).await,
+            Question::Commit(scene) => {
+                let verdict = self.commit(*scene).await?;
+                self.reply(verdict).await
+            }
+            Question::Snapshot {} => self.reply(Ok(self.project.snapshot()?)).await,
+            Question::Plan { options, objects, spills } => {
+                self.plan(options, &objects, spills).await
+            }
             Question::Rendered {} => {
                 let record = self.keep_render().await?;
                 self.reply(Ok(record)).await
@@ -83,38 +109,64 @@ impl<'a> Dialogue<'a> {
         self.worker.send(&answer).await
     }
 
-    async fn commit(&mut self, summary: Summary) -> Result<Result<Snapshot, String>, Failure> {
+    fn files(&self) -> Files {
+        Files::within(&self.project.scratch())
+    }
+
+    /// What differs between a file that the worker has saved and the one that it saved before.
+    pub(super) async fn compare(&mut self, blend: PathBuf) -> Result<Option<Vec<Edit>>, Failure> {
+        let [earlier, spent] = mem::take(&mut self.worker.saved);
+        let compare = in_background(blend, |blend| {
+            let mut bytes = spent.into_buffer();
+            bytes.clear();
+            File::open(blend)?.read_to_end(&mut bytes)?;
+            let latest = Blend::new(bytes);
+            Ok((latest.edits_since(&earlier), [latest, earlier]))
+        });
+        let (edits, saved) = compare.await?;
+        self.worker.saved = saved;
+        Ok(edits)
+    }
+
+    async fn commit(&mut self, scene: Scene) -> Result<Result<(), String>, Failure> {
         let draft = self.revision_draft.take().ok_or(Failure::OutOfTurn)?;
-        let preview = draft.file(PREVIEW);
-        let bytes = preview.metadata().at(&preview)?.len();
-        if bytes > PREVIEW_BYTES {
-            return Ok(Err(format!(
-                "the preview takes {} MiB, and the limit is {}. Use fewer subdivisions, smaller \
-                 textures or shared meshes.",
-                bytes.div_ceil(1 << 20),
-                PREVIEW_BYTES >> 20,
-            )));
-        }
+        let (mut assembler, files) = (mem::take(&mut self.worker.assembler), self.files());
+        let assembled =
+            blocking(move || Ok(assembler.assemble(scene, &files).map(|it| (it, assembler))));
+        let (preview, assembler) = match assembled.await? {
+            Ok(assembled) => assembled,
+            Err(refusal) => return Ok(Err(refusal.to_string())),
+        };
+        let Preview { json, fresh, bytes, triangles, object_count, objects, warnings } = preview;
         let snapshot = Snapshot {
             revision: self.project.last_number().saturating_add(1),
             published_at: now(),
-            bytes,
-            empty: summary.empty,
-            object_count: summary.object_count,
+            bytes: bytes as u64,
+            empty: triangles == 0,
+            triangles,
+            object_count,
             coordinates: "Blender's: metres, Z up, relative to the parent. The preview is Y up."
                 .into(),
-            warnings: warnings(&summary),
-            objects: summary.objects,
+            warnings,
+            objects,
         };
-        self.project.add_revision(draft, &snapshot).await?;
-        let name = self.project.name.clone();
-        self.claim.announce(Event::Published { name, snapshot: snapshot.clone() });
-        Ok(Ok(snapshot))
+        let revision = snapshot.revision;
+        self.project.add_revision(draft, snapshot, &json, fresh, self.origin.clone()).await?;
+        self.worker.assembler = assembler;
+        self.project.archive_soon();
+        let (name, is_last) = (self.project.name.clone(), self.is_ending);
+        self.claim.announce(Event::Published { name, revision, is_last });
+        Ok(Ok(()))
     }
 
-    async fn plan(&mut self, options: Value, scene: &[Surveyed]) -> Result<(), Failure> {
-        let draft = self.project.draft().await?;
-        let shot = Shot::plan(options, scene, draft.file(PICTURE));
+    async fn plan(
+        &mut self,
+        options: Value,
+        scene: &[Surveyed],
+        spills: bool,
+    ) -> Result<(), Failure> {
+        let draft = self.project.draft()?;
+        let shot = Shot::plan(options, scene, spills, self.project.scratch().join("render.png"));
         self.worker.send(&shot).await?;
         self.render_draft = shot.ok().map(|shot| (draft, shot));
         Ok(())
@@ -122,8 +174,10 @@ impl<'a> Dialogue<'a> {
 
     async fn keep_render(&mut self) -> Result<RenderRecord, Failure> {
         let (draft, shot) = self.render_draft.take().ok_or(Failure::OutOfTurn)?;
-        let path = draft.file(PICTURE);
-        let jpeg = tokio::fs::read(&path).await.at(&path)?;
+        let border = shot.border;
+        let jpeg =
+            in_background(shot.path.clone(), move |png| crate::shot::develop(png, border)).await?;
+        draft.write(PICTURE, &jpeg)?;
         let record = shot.record(&jpeg, self.project.latest(), LISTED_OBJECTS);
         self.project.add_render(draft, &record).await?;
         if self.renders.len() == KEPT_RENDERS {
@@ -132,33 +186,4 @@ impl<'a> Dialogue<'a> {
         self.renders.push(record.clone());
         Ok(record)
     }
-}
-
-/// Where the preview is not what the author would expect.
-fn warnings(summary: &Summary) -> Vec<String> {
-    let empty =
-        summary.empty.then(|| "No visible object has geometry: the preview is empty.".into());
-    let missing = summary.missing_files.iter().map(|path| {
-        format!("The image {path:?} cannot be found. Load it from its full path, or pack it first.")
-    });
-    let lost = summary.losses.iter().map(|Loss { material, input, node }| {
-        format!(
-            "Material {material:?}: {input:?} comes from a {node} node, which the preview cannot \
-             hold, so it looks different from a render. Use plain values or image textures on a \
-             Principled BSDF."
-        )
-    });
-    let unsupported = summary.unsupported.iter().map(|name| {
-        format!("{name:?} has hair, points or a volume, which the preview cannot hold. Use a mesh.")
-    });
-    let hidden = summary.half_hidden.iter().map(|name| {
-        format!("{name:?} is hidden in the preview, but renders show it. Set its hide_render too.")
-    });
-    let mut warnings: Vec<_> =
-        empty.into_iter().chain(missing).chain(lost).chain(unsupported).chain(hidden).collect();
-    if warnings.len() > LISTED_WARNINGS {
-        let more = warnings.drain(LISTED_WARNINGS..).len();
-        warnings.push(format!("{more} more warnings are left out."));
-    }
-    warnings
 }

@@ -11,12 +11,14 @@ use crate::{
     failure::Failure,
     setup::{Blender, Source},
     store::{BLEND, Project},
-    worker::{Worker, message::Request},
+    worker::message::Request,
 };
 
 const RESULT_BYTES: usize = 32_000;
 /// Leaves room for the messages that carry a result, under the limit of JSON parsers.
 const RESULT_DEPTH: usize = 64;
+/// Objects, or entries of the reference, in one answer.
+const PAGE: u32 = 40;
 
 pub(super) struct Run {
     pub(super) pool: Arc<Pool>,
@@ -45,7 +47,7 @@ impl Run {
                 State::Failed
             }
         };
-        if let Err(error) = record.keep(&self.project, verdict).await {
+        if let Err(error) = record.keep(&self.project, verdict) {
             tracing::warn!(project = %self.project.id, %error, "a job's outcome was not stored");
         }
         self.claim.end(verdict);
@@ -53,44 +55,57 @@ impl Run {
 
     /// The time that an installation takes does not count against the job.
     async fn attempt(&self, source: Source) -> Result<(Value, Vec<RenderRecord>), Failure> {
-        self.claim.record.keep(&self.project, State::Working).await?;
+        self.claim.record.keep(&self.project, State::Working)?;
         let blender = source.obtain(&|step| self.claim.announce(Event::Installing(step))).await?;
         self.claim.record.account.lock().executable = Some(blender.path.clone());
-        let work = tokio::time::timeout(self.timeout, self.work(blender));
-        work.await.unwrap_or(Err(Failure::TimedOut(self.timeout)))
+        let outcome = tokio::time::timeout(self.timeout, self.work(blender.clone())).await;
+        self.pool.replenish(&blender);
+        outcome.unwrap_or(Err(Failure::TimedOut(self.timeout)))
     }
 
     /// The worker lives in this future, so every way out but one kills it.
     async fn work(&self, blender: Blender) -> Result<(Value, Vec<RenderRecord>), Failure> {
-        let (_seat, idle) = self.pool.seat(&self.project.id).await;
-        let current = idle.and_then(|mut worker| {
-            let fits = worker.blender == blender && worker.checkpoint == self.project.checkpoint();
+        let Self { project, claim, .. } = self;
+        let mut seat = self.pool.seat(&project.id).await;
+        let current = seat.own.take().and_then(|mut worker| {
+            let fits = worker.blender == blender && worker.checkpoint == project.checkpoint();
             (fits && worker.is_alive()).then_some(worker)
         });
-        let mut dialogue = match current {
-            Some(worker) => Dialogue::new(&self.project, &self.claim, worker),
-            None => self.open(blender).await?,
-        };
+        let mut dialogue;
+        if let Some(worker) = current {
+            dialogue = Dialogue::new(project, claim, worker);
+        } else {
+            project.clear_scratch().await?;
+            dialogue =
+                Dialogue::new(project, claim, seat.new_worker(blender, &claim.record.log).await?);
+            self.open(&mut dialogue, project.checkpoint().map(|checkpoint| checkpoint.file))
+                .await?;
+        }
         let outcome = self.perform(&mut dialogue).await;
         if outcome.as_ref().err().is_none_or(|failure| self.is_harmless(failure)) {
-            dialogue.worker.checkpoint = self.project.checkpoint();
-            self.pool.park(self.project.id.clone(), dialogue.worker);
+            dialogue.worker.checkpoint = project.checkpoint();
+            self.pool.park(project.id.clone(), dialogue.worker);
         }
         Ok((outcome?, dialogue.renders))
     }
 
-    async fn open(&self, blender: Blender) -> Result<Dialogue<'_>, Failure> {
-        let Self { project, claim, .. } = self;
-        let scratch = project.fresh_scratch().await?;
-        let worker = Worker::start(blender, &project.folder, &scratch, &claim.record.log).await?;
-
-        let mut dialogue = Dialogue::new(project, claim, worker);
-        let blend = project.checkpoint().map(|checkpoint| checkpoint.file);
-        let working_copy = project.working_copy();
-        let file = blend.clone().unwrap_or_else(|| working_copy.clone());
-        let (origin, workspace) = (project.origin_of(&file), &*self.workspace);
-        match dialogue.request(Request::Open { blend, origin, working_copy, workspace }).await {
-            Ok(_) => Ok(dialogue),
+    async fn open(
+        &self,
+        dialogue: &mut Dialogue<'_>,
+        blend: Option<PathBuf>,
+    ) -> Result<(), Failure> {
+        let Self { project, workspace, .. } = self;
+        let file = blend.clone().unwrap_or_else(|| project.working_copy());
+        let open = Request::Open {
+            blend,
+            origin: project.origin_of(&file),
+            folder: &project.folder,
+            scratch: project.scratch(),
+            working_copy: project.working_copy(),
+            workspace,
+        };
+        match dialogue.request(open).await {
+            Ok(_) => dialogue.compare(project.working_copy()).await.map(drop),
             Err(Failure::Raised { exception, version }) => {
                 Err(Failure::Unopenable { file, reason: exception.summary, version })
             }
@@ -98,31 +113,48 @@ impl Run {
         }
     }
 
-    async fn perform(&self, dialogue: &mut Dialogue<'_>) -> Result<Value, Failure> {
-        let (result, publish) = match &self.task {
+    async fn perform<'a>(&'a self, dialogue: &mut Dialogue<'a>) -> Result<Value, Failure> {
+        let question = match &self.task {
             Task::Script { source, publish } => {
-                (parse_result(&dialogue.request(Request::Run { source }).await?)?, *publish)
+                dialogue.origin.script = Some(source);
+                let result = parse_result(&dialogue.request(Request::Run { source }).await?)?;
+                if *publish {
+                    return finish(dialogue, result).await;
+                }
+                let draft = self.project.draft()?;
+                dialogue.request(Request::Save { blend: draft.file(BLEND) }).await?;
+                self.project.keep_unpublished(draft, &self.claim.record.id, source).await?;
+                return Ok(result);
             }
-            Task::Publish => (Value::Null, true),
-            Task::Render(options) => {
-                let record = dialogue.request(Request::RenderView(options)).await?;
-                return serde_json::from_str(&record).map_err(Failure::Garbled);
+            Task::Publish => return finish(dialogue, Value::Null).await,
+            Task::Revert(revision) => {
+                // Edits that were never published would be lost, so they get a revision first.
+                if self.project.unpublished().exists() {
+                    dialogue.request(Request::Finish {}).await?;
+                }
+                self.open(dialogue, Some(self.project.blend(*revision))).await?;
+                dialogue.origin.reverts_to = Some(*revision);
+                return finish(dialogue, Value::Null).await;
             }
+            Task::Render(options) => Request::RenderView(options),
+            &Task::Inspect { ref object, offset } => {
+                Request::Inspect { name: object.as_deref(), offset, limit: PAGE }
+            }
+            &Task::Api { ref name, offset } => Request::Api { name, offset, limit: PAGE },
         };
-        if publish {
-            dialogue.request(Request::Publish {}).await?;
-        } else {
-            let draft = self.project.draft().await?;
-            dialogue.request(Request::Save { blend: draft.file(BLEND) }).await?;
-            self.project.keep_unpublished(draft).await?;
-        }
-        Ok(result)
+        serde_json::from_str(&dialogue.request(question).await?).map_err(Failure::Garbled)
     }
 
-    /// A render undoes its own changes, so its worker, and the variables there, can stay.
+    /// These undo their own changes, so the worker, and the variables there, can stay.
     fn is_harmless(&self, failure: &Failure) -> bool {
-        matches!((&self.task, failure), (Task::Render(_), Failure::Raised { .. }))
+        matches!(self.task, Task::Render(_) | Task::Inspect { .. } | Task::Api { .. })
+            && matches!(failure, Failure::Raised { .. })
     }
+}
+
+async fn finish(dialogue: &mut Dialogue<'_>, result: Value) -> Result<Value, Failure> {
+    dialogue.is_ending = true;
+    dialogue.request(Request::Finish {}).await.map(|_| result)
 }
 
 fn parse_result(json: &str) -> Result<Value, Failure> {

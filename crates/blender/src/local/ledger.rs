@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use futures::future::{BoxFuture, FutureExt, Shared, WeakShared};
 use ngram_protocol::blender::{State, Status};
+use ngram_workspace::FileLock;
 use parking_lot::Mutex;
 use tokio::sync::broadcast;
 
 use super::record::{Account, Receipt, Record};
 use crate::{
     Error, Event, Task,
-    lock::FileLock,
     store::{Project, digest, now},
 };
 
@@ -120,6 +120,11 @@ impl Ledger {
             stopped_at: None,
         });
         Ok(Ticket::Live { record, work, events })
+    }
+
+    /// Keeps any job from starting, unless one is running.
+    pub(super) fn hold(&self) -> Result<FileLock, Error> {
+        self.lock(self.latest.lock().as_ref())
     }
 
     fn lock(&self, latest: Option<&Latest>) -> Result<FileLock, Error> {

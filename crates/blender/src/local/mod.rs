@@ -17,7 +17,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use futures::FutureExt;
 use ngram_protocol::{
-    blender::{Discover, State, Status, Stop},
+    blender::{Discover, Revision, State, Status, Stop},
     value::{NonBlank, ProjectId},
 };
 use parking_lot::Mutex;
@@ -25,6 +25,7 @@ use tokio::sync::broadcast::{self, error::RecvError};
 
 use crate::{
     Artifact, Capabilities, Error, Event, ExecutionHost, Job, NewProject, Observer, Task,
+    draft::blocking,
     setup::{Blender, Setup, Source},
     store::{Store, now, random_id},
 };
@@ -52,11 +53,12 @@ impl LocalHost {
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         let folder = folder.into();
         let root = path::absolute(&folder).unwrap_or(folder);
+        let store = Store { root: root.clone() };
         Self {
-            workspace: root.clone(),
-            store: Store { root },
+            workspace: root,
             setup: Setup::from_env(),
-            pool: Arc::new(Pool::new(WorkerLimits::default())),
+            pool: Arc::new(Pool::new(WorkerLimits::default(), store.lobby())),
+            store,
             ledgers: Mutex::default(),
             located: Mutex::default(),
         }
@@ -77,7 +79,7 @@ impl LocalHost {
     /// Keeps more or fewer workers than the default.
     #[must_use]
     pub fn with_limits(self, limits: WorkerLimits) -> Self {
-        Self { pool: Arc::new(Pool::new(limits)), ..self }
+        Self { pool: Arc::new(Pool::new(limits, self.store.lobby())), ..self }
     }
 
     fn ledger(&self, id: &ProjectId) -> Result<Arc<Ledger>, Error> {
@@ -135,8 +137,10 @@ impl ExecutionHost for LocalHost {
     async fn run(&self, job: Job, observer: &dyn Observer) -> Result<Status, Error> {
         let Job { options, task } = job;
         let ledger = self.ledger(&options.project_id)?;
-        if let Task::Render(render) = &task {
-            render.check()?;
+        match &task {
+            Task::Render(render) => render.check()?,
+            Task::Revert(revision) => ledger.project.check_revision(*revision)?,
+            _ => {}
         }
         let early_stops = ledger.early_stops();
         let source = self.locate(options.executable.as_ref()).await?;
@@ -181,8 +185,27 @@ impl ExecutionHost for LocalHost {
         ledger.status()
     }
 
+    async fn history(
+        &self,
+        project: &ProjectId,
+        newest: Option<u64>,
+        count: u16,
+    ) -> Result<Vec<Revision>, Error> {
+        let project = self.ledger(project)?.project.clone();
+        blocking(move || project.history(newest, count.into())).await
+    }
+
+    async fn delete(&self, project: &ProjectId) -> Result<(), Error> {
+        let ledger = self.ledger(project)?;
+        let _held = ledger.hold()?;
+        self.pool.take(project);
+        self.ledgers.lock().remove(project);
+        self.store.delete(&ledger.project).await
+    }
+
     async fn fetch(&self, project: &ProjectId, artifact: Artifact) -> Result<Bytes, Error> {
-        self.ledger(project)?.project.fetch(artifact).await
+        let project = self.ledger(project)?.project.clone();
+        blocking(move || project.fetch(&artifact)).await
     }
 }
 

@@ -62,10 +62,10 @@ impl Record {
         Account { output: self.log.lock().text(), ..account }
     }
 
-    pub(super) async fn keep(&self, project: &Project, state: State) -> Result<(), Error> {
+    pub(super) fn keep(&self, project: &Project, state: State) -> Result<(), Error> {
         let account = Account { state, updated: now(), ..self.read() };
         let receipt = Receipt { fingerprint: self.fingerprint.clone(), account };
-        project.keep_receipt(&self.id, &receipt).await
+        project.keep_receipt(&self.id, &receipt)
     }
 }
 

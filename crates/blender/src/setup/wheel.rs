@@ -10,13 +10,14 @@ use std::{
     time::Duration,
 };
 
+use ngram_workspace::FileLock;
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, BufReader},
     process::Command,
 };
 
 use super::{Blender, Kind, PINNED, Progress, SetupError, probe};
-use crate::{lock::FileLock, log::Log, process::ProcessTree};
+use crate::{log::Log, process::ProcessTree};
 
 const UNPACKED: &str = "unpacked";
 const VERIFIED: &str = "verified";

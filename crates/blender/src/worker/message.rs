@@ -5,9 +5,11 @@
 
 use std::path::{Path, PathBuf};
 
-use ngram_protocol::blender::{RenderOptions, SceneObject};
+use ngram_protocol::blender::RenderOptions;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use crate::preview::{Files, Scene};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -15,17 +17,30 @@ pub(crate) enum Request<'a> {
     Open {
         blend: Option<PathBuf>,
         origin: Option<PathBuf>,
+        folder: &'a Path,
+        scratch: PathBuf,
         working_copy: PathBuf,
         workspace: &'a Path,
     },
     Run {
         source: &'a str,
     },
-    Publish {},
+    /// Makes the revision that ends a job.
+    Finish {},
     Save {
         blend: PathBuf,
     },
     RenderView(&'a RenderOptions),
+    Inspect {
+        name: Option<&'a str>,
+        offset: u32,
+        limit: u32,
+    },
+    Api {
+        name: &'a str,
+        offset: u32,
+        limit: u32,
+    },
 }
 
 #[derive(Debug, Deserialize)]
@@ -38,12 +53,18 @@ pub(crate) enum Reply {
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Question {
-    /// Where do a revision's files go? Answered with [`DraftFiles`].
+    /// How is a revision made? Answered with a [`Brief`].
     Draft {},
-    /// They are written. Answered with the revision's snapshot.
-    Commit(Summary),
+    /// Where can a `.blend` file go that is only to be compared?
+    SpareFile {},
+    /// This file is saved. Answered with how it differs from the one before.
+    Saved { blend: PathBuf },
+    /// This is the scene of the revision, whose files are written.
+    Commit(Box<Scene>),
+    /// What is the latest revision's snapshot?
+    Snapshot {},
     /// How is this picture taken? `options` is as the script gave it. Answered with a plan.
-    Plan { options: Value, objects: Vec<Surveyed> },
+    Plan { options: Value, objects: Vec<Surveyed>, spills: bool },
     /// It is written. Answered with the render's record.
     Rendered {},
 }
@@ -63,32 +84,28 @@ pub(crate) enum Outcome {
 }
 
 #[derive(Debug, Serialize)]
-pub(crate) struct DraftFiles {
-    pub(crate) preview: PathBuf,
+pub(crate) struct Brief {
     pub(crate) blend: PathBuf,
+    #[serde(flatten)]
+    pub(crate) files: Files,
+    /// The folder that keeps bakes.
+    pub(crate) bakes: PathBuf,
+    pub(crate) bake_limits: BakeLimits,
     pub(crate) listed_objects: usize,
+    /// Of one animation clip.
+    pub(crate) most_frames: usize,
 }
 
-/// The scene that a revision holds.
-#[derive(Debug, Deserialize)]
-pub(crate) struct Summary {
-    pub(crate) empty: bool,
-    pub(crate) object_count: u64,
-    pub(crate) objects: Vec<SceneObject>,
-    pub(crate) losses: Vec<Loss>,
-    pub(crate) missing_files: Vec<String>,
-    /// Objects with geometry of a kind that is not exported.
-    pub(crate) unsupported: Vec<String>,
-    /// Objects that are hidden in the viewport, and not from renders.
-    pub(crate) half_hidden: Vec<String>,
-}
-
-/// An input of a material that depends on a node which glTF cannot express.
-#[derive(Debug, Deserialize)]
-pub(crate) struct Loss {
-    pub(crate) material: String,
-    pub(crate) input: String,
-    pub(crate) node: String,
+/// What one revision may spend on baking.
+#[derive(Debug, Serialize)]
+pub(crate) struct BakeLimits {
+    pub(crate) count: u32,
+    /// The least, usual and greatest width of a texture.
+    pub(crate) sizes: [u32; 3],
+    /// A surface that is larger than a square of this side gets the greatest.
+    pub(crate) large_metres: f64,
+    /// Textures shrink until one for each bake comes to no more than this.
+    pub(crate) pixels: u32,
 }
 
 /// An object of the scene, in world space.

@@ -16,8 +16,11 @@ use tokio::{
 };
 
 use crate::{
+    blend::Blend,
+    error::At,
     failure::Failure,
     log::Log,
+    preview::Assembler,
     process::{ProcessTree, clean_command},
     setup::{Blender, Kind, SetupError, missing_library},
     store::{Checkpoint, random_id},
@@ -35,8 +38,25 @@ macro_rules! modules {
 
 const BOOTSTRAP: &str = include_str!("../../python/bootstrap.py");
 /// Each comes after those that it imports.
-const MODULES: &[(&str, &str)] =
-    modules!["channel", "scene", "materials", "publishing", "rendering", "diagnosis", "jobs"];
+const MODULES: &[(&str, &str)] = modules![
+    "channel",
+    "scene",
+    "files",
+    "watch",
+    "arrays",
+    "materials",
+    "baking",
+    "motion",
+    "stock",
+    "shapes",
+    "paints",
+    "publishing",
+    "rendering",
+    "diagnosis",
+    "inspection",
+    "reference",
+    "jobs"
+];
 
 const REPLY_BYTES: u64 = 64 << 20;
 /// How long a dying worker has to finish its log. A process that it started may hold the pipe open.
@@ -54,6 +74,9 @@ pub(crate) struct Worker {
     pub(crate) blender: Blender,
     /// The file that its scene agreed with when it was last idle.
     pub(crate) checkpoint: Option<Checkpoint>,
+    /// The last file that it saved, and the one before, whose memory the next one reuses.
+    pub(crate) saved: [Blend; 2],
+    pub(crate) assembler: Assembler,
     process: ProcessTree,
     requests: ChildStdin,
     replies: BufReader<ChildStdout>,
@@ -61,12 +84,13 @@ pub(crate) struct Worker {
 }
 
 impl Worker {
+    /// It stays in `lobby`, and keeps its temporary files there, until it opens a project.
     pub(crate) async fn start(
         blender: Blender,
-        folder: &Path,
-        temp: &Path,
+        lobby: &Path,
         log: &Mutex<Log>,
     ) -> Result<Self, Failure> {
+        std::fs::create_dir_all(lobby).at(lobby)?;
         let mut command = clean_command(&blender.path);
         match blender.kind {
             Kind::Module => command.arg("-c"),
@@ -74,8 +98,8 @@ impl Worker {
                 .args(["--background", "--factory-startup", "--disable-autoexec"])
                 .arg("--python-expr"),
         };
-        command.arg(BOOTSTRAP).current_dir(folder);
-        command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, temp)));
+        command.arg(BOOTSTRAP).current_dir(lobby);
+        command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, lobby)));
         let (process, pipes) = ProcessTree::spawn(command).map_err(|error| {
             SetupError::Unusable { path: blender.path.clone(), reason: error.to_string() }
         })?;
@@ -84,6 +108,8 @@ impl Worker {
         let mut worker = Self {
             blender,
             checkpoint: None,
+            saved: Default::default(),
+            assembler: Assembler::default(),
             process,
             requests: pipes.stdin,
             replies: BufReader::new(pipes.stdout),

@@ -48,13 +48,14 @@ async fn a_missing_socket_is_explained_with_its_line_the_version_and_the_names_t
 
 #[tokio::test]
 async fn other_wrong_names_are_explained_too() {
-    let project = Project::new().await;
+    let project = Project::on(|host| host.with_limits(Default::default())).await;
     let nodes = "m = bpy.data.materials.new('M'); m.use_nodes = True; nodes = m.node_tree.nodes\n";
     for (mistake, help) in [
         ("nodes.new('ShaderNodeTexNoize')", "Did you mean \"ShaderNodeTexNoise\""),
         ("node = nodes.get('Principled')\nnode.inputs", "\"Principled BSDF\""),
         ("m.roughnes = 1", "Did you mean \"roughness\""),
         ("bpy.ops.mesh.primitive_cub_add()", "Did you mean \"primitive_cube_add\""),
+        ("m.preview_render_type = 'SPHEAR'", "Did you mean \"SPHERE\""),
         ("bpy.ops.mesh.primitive_cube_add(radius=1)", "\"size\""),
     ] {
         assert_mentions(&project.fail(&format!("{nodes}{mistake}")).await, &[help]);

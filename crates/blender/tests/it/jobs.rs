@@ -24,8 +24,8 @@ async fn a_revision_is_announced_and_can_be_fetched_while_its_script_still_runs(
     let (sender, mut events) = mpsc::unbounded_channel();
     let observer = Events(sender);
     let mut next_revision = async || loop {
-        if let Event::Published { snapshot, .. } = patiently(events.recv()).await.unwrap() {
-            break snapshot.revision;
+        if let Event::Published { revision, .. } = patiently(events.recv()).await.unwrap() {
+            break revision;
         }
     };
 

@@ -2,12 +2,16 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod bakes;
 #[cfg(unix)]
 mod discovery;
 mod failures;
+mod history;
 mod jobs;
+mod oracle;
 mod previews;
 mod projects;
+mod questions;
 mod renders;
 mod support;
 mod workers;

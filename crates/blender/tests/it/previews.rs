@@ -1,4 +1,7 @@
-use ngram_model::glam::Vec3;
+use ngram_model::{
+    Part,
+    glam::{Mat4, Vec3},
+};
 use serde_json::json;
 
 use crate::support::{Project, add, assert_mentions};
@@ -33,40 +36,17 @@ shader.inputs['Base Color'].default_value = (0.5, 0.25, 0, 1)";
 }
 
 #[tokio::test]
-async fn noise_inside_a_node_group_is_named_in_a_warning() {
-    let group = "group = bpy.data.node_groups.new('Speckle', 'ShaderNodeTree')
-group.interface.new_socket('Tint', in_out='OUTPUT', socket_type='NodeSocketColor')
-noise, out = group.nodes.new('ShaderNodeTexNoise'), group.nodes.new('NodeGroupOutput')
-group.links.new(noise.outputs['Color'], out.inputs[0])
-node = tree.nodes.new('ShaderNodeGroup'); node.node_tree = group
-tree.links.new(node.outputs[0], shader.inputs['Base Color'])";
-    let warnings = warnings(&Project::new().await, &(add("Can") + PAINT + group)).await;
-    assert_mentions(&warnings, &["\"Rust\"", "\"Base Color\"", "Noise Texture"]);
-}
-
-#[tokio::test]
-async fn arithmetic_projected_images_and_mixed_shaders_are_warned_of() {
+async fn a_sheared_child_and_custom_properties_arrive_as_they_are() {
     let project = Project::new().await;
-    let fresh = "bpy.data.batch_remove([*bpy.data.objects, *bpy.data.materials])\n".to_owned()
-        + &add("Can")
-        + PAINT
-        + "def feed(socket, kind, output=0):
-    node = tree.nodes.new('ShaderNode' + kind)
-    tree.links.new(node.outputs[output], socket)
-    return node.inputs
-color, surface = shader.inputs['Base Color'], tree.nodes['Material Output'].inputs[0]
-";
-    for (wiring, lost) in [
-        ("feed(shader.inputs['Roughness'], 'Math')", "\"Roughness\" comes from a Math"),
-        ("feed(feed(color, 'TexImage')[0], 'TexCoord', 'Object')", "Texture Coordinate"),
-        ("for part in feed(surface, 'MixShader')[1:]: feed(part, 'BsdfPrincipled')", "Mix Shader"),
-        ("feed(surface, 'BsdfGlass')", "Glass"),
-    ] {
-        assert_mentions(&warnings(&project, &format!("{fresh}{wiring}")).await, &[lost]);
-    }
-    let kept = "feed(feed(feed(color, 'TexImage')[0], 'Mapping')[0], 'TexCoord', 'UV')
-feed(shader.inputs['Roughness'], 'Value')";
-    assert_eq!(warnings(&project, &format!("{fresh}{kept}")).await, "");
+    let source = "parent = bpy.context.object; parent.scale.x = 3
+bpy.ops.mesh.primitive_cube_add(rotation=(0, 0, 0.785398)); child = bpy.context.object
+child.parent = parent; child.matrix_parent_inverse = parent.matrix_world.inverted()
+child['intended'] = True; child['odd'] = {'nan': float('nan'), 'of': parent}";
+    assert_eq!(warnings(&project, &(add("Parent") + source)).await, "");
+    let model = project.preview(1).await;
+    let size = Part::bounds_of(model.parts_of("Cube").unwrap(), Mat4::IDENTITY).unwrap().size();
+    assert!(size.abs_diff_eq(Vec3::new(8_f32.sqrt(), 2.0, 8_f32.sqrt()), 1e-4), "{size}");
+    assert!(model.node("Cube").unwrap().intended && !model.node("Parent").unwrap().intended);
 }
 
 #[tokio::test]
@@ -83,29 +63,42 @@ tree.links.new(node.outputs['Color'], shader.inputs['Base Color'])";
 }
 
 #[tokio::test]
-async fn an_empty_scene_a_missing_image_and_a_volume_are_warned_of() {
+async fn whatever_the_preview_lacks_is_warned_of() {
     let project = Project::new().await;
     assert_mentions(&warnings(&project, "pass").await, &["the preview is empty"]);
 
     let missing = "node = tree.nodes.new('ShaderNodeTexImage')
 node.image = bpy.data.images.new('Label', 2, 2)
 node.image.source, node.image.filepath = 'FILE', '/nowhere/label.png'
-bpy.ops.object.volume_add()";
+shader.inputs['Coat Weight'].default_value = 1
+bpy.ops.object.volume_add(); bpy.ops.object.light_add()
+bpy.ops.mesh.primitive_cone_add(); bpy.context.object.data.vertices[0].co.x = float('nan')";
     let warnings = warnings(&project, &(add("Can") + PAINT + missing)).await;
-    assert_mentions(&warnings, &["/nowhere/label.png", "\"Volume\" has"]);
+    assert_mentions(
+        &warnings,
+        &[
+            "/nowhere/label.png",
+            "\"Volume\" has",
+            "Coat",
+            "\"Point\" will not shine",
+            "range: \"Cone\"",
+        ],
+    );
+    assert_eq!(project.preview(2).await.parts().len(), 1);
 }
 
 #[tokio::test]
-async fn hidden_objects_are_left_out_and_stay_as_they_were() {
+async fn a_preview_has_what_a_render_would_show_and_what_is_hidden_stays_so() {
     let project = Project::new().await;
     let source = [
         add("Shown"),
         add("Cutter") + "bpy.context.object.hide_render = True\n",
         add("Guide") + "bpy.context.object.hide_set(True)\n",
     ];
-    let warnings = warnings(&project, &source.concat()).await;
-    assert!(warnings.starts_with("\"Guide\" is hidden in the preview") && !warnings.contains('\n'));
-    assert_eq!(project.preview(1).await.names().collect::<Vec<_>>(), ["Shown"]);
+    assert_eq!(warnings(&project, &source.concat()).await, "");
+    assert_eq!(project.preview(1).await.names().collect::<Vec<_>>(), ["Shown", "Guide"]);
+    project.execute("bpy.data.objects['Guide'].location.x = 5").await;
+    assert_eq!(project.preview(2).await.bounds().unwrap().max.x, 6.0);
 
     let flags = "[[o.hide_get(), o.hide_render] for o in bpy.data.objects]";
     assert_eq!(

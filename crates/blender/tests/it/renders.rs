@@ -121,6 +121,19 @@ nodes['Background'].inputs['Color'].default_value = (0, 0, 1, 1)";
 }
 
 #[tokio::test]
+async fn a_draft_shows_an_edit_that_blender_was_not_told_of_whole_on_an_even_backdrop() {
+    let project = balls().await;
+    let source = "red = bpy.data.objects['Red'].data; bpy.context.view_layer.update()
+red.vertices.foreach_set('co', [n + 2 * (i == 2) for v in red.vertices for i, n in enumerate(v.co)])
+render_view(size=256, quality='draft', projection='orthographic', orbit=[0, 0])";
+    let picture = fetch(&project, &project.execute(source).await.renders[0]).await;
+    let (red, green) = (patch(&picture, RED), patch(&picture, GREEN));
+    assert!(red.y < green.y - 0.1 && (red.pixels / green.pixels - 1.0).abs() < 0.1, "{red:?}");
+    let outside = picture[(2, 2)][2];
+    assert!((0..256).all(|y| picture[(128, y)][2].abs_diff(outside) < 4));
+}
+
+#[tokio::test]
 async fn a_panorama_needs_only_a_world_and_has_plus_y_at_its_centre() {
     let project = Project::new().await;
     let sky = render(&project, json!({"projection": "equirectangular"})).await;

@@ -2,7 +2,7 @@ use std::{path::Path, sync::Arc};
 
 use async_trait::async_trait;
 use ngram_blender::{
-    Artifact, Error, Event, ExecutionHost, Job, LocalHost, NewProject, Observer, Task,
+    Artifact, Error, Event, ExecutionHost, Job, LocalHost, NewProject, Observer, Task, WorkerLimits,
 };
 use ngram_model::Model;
 use ngram_protocol::{
@@ -34,7 +34,7 @@ impl Project {
     pub(crate) async fn on(configure: impl FnOnce(LocalHost) -> LocalHost) -> Self {
         // Characters that Blender's output paths, Python and shells would each interpret.
         let folder = Arc::new(TempDir::with_prefix("é {a} #'$ ").unwrap());
-        let host = Arc::new(configure(LocalHost::new(folder.path())));
+        let host = Arc::new(configure(host_in(folder.path())));
         let id = host.create(NewProject::default()).await.unwrap().project_id;
         Self { host, id, folder }
     }
@@ -46,7 +46,7 @@ impl Project {
 
     /// The same project on a new host, as after a restart.
     pub(crate) fn reopened(&self) -> Self {
-        Self { host: Arc::new(LocalHost::new(self.root())), ..self.clone() }
+        Self { host: Arc::new(host_in(self.root())), ..self.clone() }
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -111,6 +111,11 @@ impl Project {
         let glb = self.host.fetch(&self.id, Artifact::Preview(revision)).await.unwrap();
         Model::from_glb(&glb).unwrap()
     }
+}
+
+/// Without a spare worker, which most tests would start and never use.
+fn host_in(folder: &Path) -> LocalHost {
+    LocalHost::new(folder).with_limits(WorkerLimits { spare: false, ..WorkerLimits::default() })
 }
 
 pub(crate) fn script(source: &str) -> Task {

@@ -5,7 +5,7 @@ use ngram_protocol::blender::State;
 use serde_json::json;
 use tokio::process::Command;
 
-use crate::support::{Project, Tether, add, script, unpublished};
+use crate::support::{Project, Tether, add, revision, script, unpublished};
 
 #[tokio::test]
 async fn scripts_do_not_see_the_environment_of_the_host() {
@@ -32,6 +32,36 @@ child = subprocess.Popen(['sleep', '3600'], stdout=line)
     running.abort();
     shared.assert_dies().await;
     assert_eq!(project.status().await.state, State::Stopped);
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_script_that_forks_makes_one_revision_and_its_child_goes_with_the_worker() {
+    let (project, tether) = (Project::new().await, Tether::new().await);
+    let fork = format!(
+        "import os\n{}if os.fork() == 0:\n    {}    line.recv(1)\nelse: os.fork()",
+        add("Once"),
+        tether.connect()
+    );
+    assert_eq!(revision(&project.execute(&fork).await), 1);
+    assert_eq!(project.objects().await, json!(["Once"]));
+    let line = tether.reached().await;
+    project.stop(None).await;
+    line.assert_dies().await;
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn after_a_failure_the_project_moves_to_a_worker_that_was_already_up() {
+    let project = Project::on(|host| host.with_limits(WorkerLimits::default())).await;
+    let born = "int(open('/proc/self/stat').read().rsplit(')')[-1].split()[19])";
+    project.execute(&add("Kept")).await;
+    let now = "int(float(open('/proc/uptime').read().split()[0]) * __import__('os').sysconf('SC_CLK_TCK'))";
+    let wait = "import time; time.sleep(0.2)";
+    let before_failing = project.execute(&format!("{wait}; result = {now}")).await.result;
+    project.fail("1 / 0").await;
+    assert!(project.evaluate(born).await.as_u64() < before_failing.as_u64());
+    assert_eq!(project.objects().await, json!(["Kept"]));
 }
 
 #[tokio::test]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::RenderOptions;
-use crate::value::{NonBlank, Number, Point, ProjectId, Text};
+use crate::value::{NonBlank, Number, OptionConflict, Point, ProjectId, Text};
 
 /// The longest script.
 pub const SOURCE_BYTES: usize = 524_288;
@@ -35,6 +35,54 @@ pub enum Command {
     Show(Show),
     /// Render the project with Cycles and return the picture. Nothing changes.
     Render(Render),
+    /// Describe the scene's objects a page at a time, or one object in depth.
+    Inspect(Inspect),
+    /// Look up a type, property, operator or node in the project's Blender.
+    Api(Api),
+    /// List the project's revisions, newest first, with the scripts that made them.
+    History(History),
+    /// Return to an earlier revision, as a new one. Nothing is lost.
+    Revert(Revert),
+    /// Remove the project, all its revisions and its model in the world, for good.
+    Delete(Delete),
+}
+
+impl Command {
+    /// The options of its job, if it runs one.
+    pub fn job_mut(&mut self) -> Option<&mut JobOptions> {
+        match self {
+            Self::Execute(Execute { job, .. })
+            | Self::Publish(Publish { job, .. })
+            | Self::Render(Render { job, .. })
+            | Self::Inspect(Inspect { job, .. })
+            | Self::Api(Api { job, .. })
+            | Self::Revert(Revert { job, .. }) => Some(job),
+            _ => None,
+        }
+    }
+
+    /// Checks the rules that span several fields of its payload, apart from a render's options.
+    pub fn check(&self) -> Result<(), OptionConflict> {
+        let (option, reason) = match self {
+            Self::Execute(Execute { publish: Some(false), position: Some(_), .. }) => (
+                "position",
+                "an edit that is not published has no place in the world; give it when you publish",
+            ),
+            Self::Status(Query { project_id: None, wait, request_id })
+                if wait.is_some() || request_id.is_some() =>
+            {
+                ("project_id", "this is required with `wait` or `request_id`")
+            }
+            Self::Inspect(Inspect { object: Some(_), offset: Some(_), .. }) => {
+                ("offset", "one object has no pages; give `object` or `offset`")
+            }
+            Self::History(History { revision: Some(_), before: Some(_), .. }) => {
+                ("before", "give `revision` for one revision, or `before` for a page of them")
+            }
+            _ => return Ok(()),
+        };
+        Err(OptionConflict { option, reason })
+    }
 }
 
 /// Asks which Blender would be used.
@@ -124,6 +172,69 @@ pub struct Render {
     pub job: JobOptions,
     /// Camera and look, Z up. By default the whole model is framed.
     pub options: Option<RenderOptions>,
+}
+
+/// A scene to describe.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Inspect {
+    /// Which project, and for how long.
+    #[serde(flatten)]
+    pub job: JobOptions,
+    /// Name of one object to describe in depth.
+    pub object: Option<NonBlank<256>>,
+    /// The `next_offset` of the page before.
+    #[schemars(extend("x-terse" = true))]
+    pub offset: Option<u32>,
+}
+
+/// A name to look up.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Api {
+    /// Whose Blender, and for how long.
+    #[serde(flatten)]
+    pub job: JobOptions,
+    /// A bpy type, operator or node, or words to search for.
+    ///
+    /// Such as `BevelModifier`, `Object.parent_type`, `mesh.primitive_cube_add`,
+    /// `ShaderNodeTexNoise` or `bmesh.ops.bevel`.
+    pub query: NonBlank<256>,
+    /// The `next_offset` of the page before.
+    #[schemars(extend("x-terse" = true))]
+    pub offset: Option<u32>,
+}
+
+/// Revisions to list.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct History {
+    /// The project.
+    pub project_id: ProjectId,
+    /// Only this one, with its scripts in full.
+    #[schemars(extend("x-terse" = true))]
+    pub revision: Option<u64>,
+    /// The `next_before` of the page before.
+    #[schemars(extend("x-terse" = true))]
+    pub before: Option<u64>,
+}
+
+/// A revision to return to.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Revert {
+    /// Which project, and for how long.
+    #[serde(flatten)]
+    pub job: JobOptions,
+    /// Its number.
+    #[schemars(extend("x-terse" = true))]
+    pub revision: u64,
+}
+
+/// A project to remove.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Delete {
+    /// The project.
+    pub project_id: ProjectId,
 }
 
 /// Asks for the state of projects.

@@ -7,13 +7,10 @@ mod records;
 mod render;
 
 pub use artifact::Artifact;
-pub use command::{
-    Command, Create, Discover, Execute, JobOptions, Publish, Query, Render, RequestId,
-    SOURCE_BYTES, Show, Stop,
-};
+pub use command::*;
 pub use preview::{Loaded, Preview, Route, is_slug};
 pub use records::*;
-pub use render::{RenderOptions, RenderProjection, RenderStyle};
+pub use render::{RenderOptions, RenderProjection, RenderQuality, RenderStyle};
 
 /// Names this version of the Blender contract.
 pub const PROTOCOL: &str = "ngram.blender/1";

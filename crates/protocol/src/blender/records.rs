@@ -59,11 +59,14 @@ pub struct Snapshot {
     pub revision: u64,
     /// When it was published.
     pub published_at: f64,
-    /// The size of its GLB.
+    /// The size of its preview, which its GLB has to within a few percent.
     pub bytes: u64,
-    /// Whether that GLB has nothing to show.
+    /// Whether the preview has nothing to show.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub empty: bool,
+    /// How many triangles Blender's evaluated scene has, counting every instance.
+    #[serde(default)]
+    pub triangles: u64,
     /// How many objects the scene has.
     pub object_count: u64,
     /// The axes and units, in words.
@@ -73,6 +76,26 @@ pub struct Snapshot {
     /// Where the preview differs from what was modelled.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+}
+
+/// How a revision came about.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Revision {
+    /// Its number.
+    pub revision: u64,
+    /// When it was published.
+    pub published_at: f64,
+    /// How many objects its scene has.
+    pub object_count: u64,
+    /// How many triangles.
+    pub triangles: u64,
+    /// The request id of the job that published it.
+    pub job_id: String,
+    /// The scripts that ran since the revision before, oldest first.
+    pub scripts: Vec<String>,
+    /// The revision that it is a return to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reverts_to: Option<u64>,
 }
 
 /// An object of a Blender scene.

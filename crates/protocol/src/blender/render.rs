@@ -39,6 +39,10 @@ pub struct RenderOptions {
     /// More is cleaner and slower.
     #[schemars(extend("default" = RenderOptions::default().samples()))]
     pub samples: Option<Count<1, 256>>,
+    /// draft is several times faster, and softer.
+    ///
+    /// It takes 8 samples unless `samples` is given.
+    pub quality: Option<RenderQuality>,
     /// scene uses your own lights; studio (default) supplies them; clay also hides materials.
     pub style: Option<RenderStyle>,
 }
@@ -54,6 +58,17 @@ pub enum RenderProjection {
     Orthographic,
     /// Every direction, in a picture twice as wide as it is high.
     Equirectangular,
+}
+
+/// How much time a render may take.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum RenderQuality {
+    /// Enough to judge surfaces by.
+    #[default]
+    Final,
+    /// Enough to judge shapes and colours by.
+    Draft,
 }
 
 /// The lights and materials of a render.
@@ -82,7 +97,8 @@ impl RenderOptions {
 
     /// Cycles samples per pixel.
     pub fn samples(&self) -> u32 {
-        self.samples.map_or(32, Count::get)
+        let usual = if self.quality == Some(RenderQuality::Draft) { 8 } else { 32 };
+        self.samples.map_or(usual, Count::get)
     }
 
     /// The style asked for, or the projection's usual one.

@@ -4,6 +4,7 @@ use async_trait::async_trait;
 use ngram_adapter::Delivery;
 use ngram_blender::{Event, Observer, setup};
 use ngram_protocol::{
+    Action,
     blender::{Route, State, Status},
     value::ProjectId,
 };
@@ -12,7 +13,7 @@ use ngram_tools::{Caller, Failure, FailureCode, Progress, ToolResult};
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 
-use super::reply::Reply;
+use super::{audit, reply::Reply};
 use crate::{STAGE, toolbox::send};
 
 pub(super) struct Courier {
@@ -43,24 +44,62 @@ impl Courier {
         self.router.choose(self.caller.origin())
     }
 
+    fn stage_besides(&self, session: &Session) -> Option<Session> {
+        let stage = self.router.choose(Some(&STAGE.into())).ok()?;
+        (*stage.id() == STAGE.into() && stage.id() != session.id()).then_some(stage)
+    }
+
     /// Tells the surface how the project stands, and adds what came of that to `status`.
     pub(super) async fn report(&self, status: Status) -> Reply {
         let Ok(session) = self.session() else { return Reply::new(status) };
         let mut delivered = None;
         if let (Some(delivery), Some(snapshot)) = (self.delivery, &status.snapshot) {
-            let (project, name) = (status.project_id.clone(), status.name.clone());
-            let parcel = Parcel { project, name, revision: snapshot.revision };
+            let parcel = Parcel::of(&status, snapshot.revision);
             delivered = Some(parcel.deliver(&session, delivery, status.state).await);
             // The stage outlasts other surfaces, and a model that it shows must not go stale.
-            let is_stage = |session: &Session| *session.id() == STAGE.into();
-            if !is_stage(&session)
-                && let Some(stage) = self.router.choose(Some(&STAGE.into())).ok().filter(is_stage)
-            {
+            if let Some(stage) = self.stage_besides(&session) {
                 let _ = parcel.deliver(&stage, Delivery::StateOnly, status.state).await;
             }
         }
         let route = route(&session, &status.project_id).ok();
         Reply { route, delivered, ..Reply::new(status) }
+    }
+
+    /// Waits for a delivered model to load, and adds what the world finds wrong with it. Only a
+    /// stage can tell.
+    pub(super) async fn audit(&self, mut reply: Reply) -> Reply {
+        let Reply { status, route: Some(route), delivered: Some(delivered), findings, state } =
+            &mut reply
+        else {
+            return reply;
+        };
+        let is_shown = delivered.result["detached"] == false && route.shell == STAGE;
+        let revision = status.snapshot.as_ref().filter(|_| is_shown).map(|it| it.revision);
+        let (Some(revision), Ok(session)) = (revision, self.session()) else { return reply };
+
+        let found = audit::findings(&session, route).await;
+        let parcel = Parcel::of(status, revision);
+        let mut link = parcel.deliver(&session, Delivery::StateOnly, *state).await;
+        if status.snapshot.as_mut().is_some_and(|snapshot| audit::compare(snapshot, &link)) {
+            *findings = found;
+        }
+        if let Some(fields) = link.result.as_object_mut() {
+            fields.extend(delivered.result.get("note").map(|note| ("note".into(), note.clone())));
+            *delivered = link;
+        }
+        reply
+    }
+
+    /// Takes a project's model out of the world. Returns whether it was there.
+    pub(super) async fn withdraw(&self, project: &ProjectId) -> bool {
+        let Ok(session) = self.session() else { return false };
+        let mut removed = false;
+        for session in self.stage_besides(&session).into_iter().chain([session]) {
+            let Ok(route) = route(&session, project) else { continue };
+            let remove = Action::RemoveObject { object_id: route.entity_id() };
+            removed |= send(&session, remove).await.error.is_none();
+        }
+        removed
     }
 
     /// An observer for one job on `project`.
@@ -70,6 +109,10 @@ impl Courier {
 }
 
 impl Parcel {
+    fn of(status: &Status, revision: u64) -> Self {
+        Self { project: status.project_id.clone(), name: status.name.clone(), revision }
+    }
+
     async fn deliver(&self, session: &Session, delivery: Delivery, state: State) -> ToolResult {
         let Self { project, name, revision } = self;
         match route(session, project) {
@@ -85,7 +128,7 @@ impl Parcel {
 fn route(session: &Session, project: &ProjectId) -> Result<Route, Failure> {
     let shell = session.describe().shell;
     Route::new(&shell, project.clone()).ok_or_else(|| {
-        let rule = "lower-case letters, digits and \"-\"";
+        let rule = "1 to 64 lower-case letters, digits and \"-\"";
         Failure::new(FailureCode::SurfaceError, format!("The shell {shell:?} is not {rule}."))
     })
 }
@@ -131,9 +174,11 @@ impl Observer for Escort<'_> {
         match event {
             Event::Started { .. } => report(format!("working on {}", self.project)),
             Event::Installing(step) => self.courier.caller.report(installing(&step)),
-            Event::Published { name, snapshot } => {
-                let (project, revision) = (self.project.clone(), snapshot.revision);
-                self.published(Parcel { project, name, revision }).await;
+            Event::Published { name, revision, is_last } => {
+                // The last goes with the news of how the job ended.
+                if !is_last {
+                    self.published(Parcel { project: self.project.clone(), name, revision }).await;
+                }
                 report(format!("published revision {revision} of {}", self.project));
             }
         }

@@ -38,6 +38,12 @@ mod stage {
                 ))),
             }
         }
+
+        fn in_parts(&self, address: &str) -> Option<String> {
+            let (route, file) = Route::split(address)?;
+            let Artifact::Preview(revision) = Artifact::at(file)? else { return None };
+            Some(format!("{route}/{}", Artifact::Document(revision)))
+        }
     }
 }
 

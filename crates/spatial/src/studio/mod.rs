@@ -1,16 +1,18 @@
 //! `ar_blender`: runs commands on an execution host, and keeps a surface up to date with them.
 
+mod audit;
 mod courier;
 #[cfg(any(feature = "gateway", feature = "stage"))]
 mod files;
+mod history;
 mod jobs;
 mod reply;
 
 use std::{io, sync::Arc, time::Duration};
 
 use ngram_adapter::Delivery;
-use ngram_blender::{ExecutionHost, Job, NewProject};
-use ngram_protocol::blender::{Command, Create, Execute, Query, Show, State, Status, Stop};
+use ngram_blender::{ExecutionHost, Job, NewProject, Task};
+use ngram_protocol::blender::{Command, Create, Delete, Query, Show, State, Status, Stop};
 use ngram_session::Router;
 use ngram_tools::{Caller, Failure, FailureCode, ToolResult};
 use ngram_workspace::Workspace;
@@ -48,14 +50,17 @@ impl Studio {
                 Ok(reply::capabilities(capabilities, &self.host.projects().await?))
             }
             Command::Create(create) => Ok(Reply::new(self.create(create).await?).completed()),
-            Command::Execute(Execute { publish: Some(false), position: Some(_), .. }) => {
-                let message = "An edit that is not published has no place in the world. \
-                               Nothing was run. Give `position` when you publish.";
-                Err(Failure::new(FailureCode::InvalidArgument, message).at("payload.position"))
-            }
             Command::Execute(job) => self.run(job.into(), &courier).await,
             Command::Publish(job) => self.run(job.into(), &courier).await,
             Command::Render(job) => self.run(job.into(), &courier).await,
+            Command::Revert(job) => self.run(job.into(), &courier).await,
+            Command::Inspect(job) => self.run(job.into(), &courier).await,
+            Command::Api(job) => self.run(job.into(), &courier).await,
+            Command::History(asked) => history::answer(&*self.host, asked).await,
+            Command::Delete(Delete { project_id }) => {
+                self.host.delete(&project_id).await?;
+                Ok(reply::deleted(&project_id, courier.withdraw(&project_id).await))
+            }
             Command::Status(query) => self.status(query, &courier).await,
             Command::Stop(stop) => {
                 Ok(courier.report(self.host.stop(stop).await?).await.completed())
@@ -76,13 +81,7 @@ impl Studio {
     /// Reports on projects; or, given `wait` or `request_id`, answers as the job's own call would.
     async fn status(&self, query: Query, courier: &Courier) -> Result<ToolResult, Failure> {
         let Query { project_id, wait, request_id } = query;
-        let about_a_job = wait.is_some() || request_id.is_some();
         let Some(project) = project_id else {
-            if about_a_job {
-                let message = "This is required with `wait` or `request_id`.";
-                let refusal = Failure::new(FailureCode::InvalidArgument, message);
-                return Err(refusal.at("payload.project_id"));
-            }
             return Ok(reply::projects(self.host.projects().await?));
         };
         if let Some(seconds) = wait {
@@ -90,11 +89,11 @@ impl Studio {
             self.jobs.wait_for(&project, request_id.as_ref(), patience).await;
         }
         let reply = courier.report(self.host.status(&project).await?).await;
-        if !about_a_job {
+        if wait.is_none() && request_id.is_none() {
             return Ok(reply.completed());
         }
-        let status = self.host.outcome(&project, request_id.as_deref()).await?;
-        Reply { status: Reply::new(status).status, ..reply }.verdict(&*self.host).await
+        let outcome = self.host.outcome(&project, request_id.as_deref()).await?;
+        courier.audit(reply.about(outcome)).await.verdict(&*self.host).await
     }
 
     async fn create(&self, create: Create) -> Result<Status, Failure> {
@@ -116,13 +115,19 @@ impl Studio {
     async fn run(&self, mut job: Job, courier: &Courier) -> Result<ToolResult, Failure> {
         let _running = self.jobs.begin(&mut job.options);
         let escort = courier.escort(job.options.project_id.clone());
+        let is_question = matches!(job.task, Task::Inspect { .. } | Task::Api { .. });
+        let publishes = !matches!(job.task, Task::Script { publish: false, .. });
         let status = self.host.run(job, &escort).await?;
         escort.dismiss();
-        courier.report(status).await.verdict(&*self.host).await
+        if is_question && status.state == State::Ready {
+            return Ok(reply::answer(status));
+        }
+        let reply = courier.report(status).await;
+        if publishes { courier.audit(reply).await } else { reply }.verdict(&*self.host).await
     }
 
     /// Here the delivery is the whole job, so its fate is the call's.
-    async fn show(&self, show: Show, courier: Courier) -> Result<ToolResult, Failure> {
+    async fn show(&self, show: Show, mut courier: Courier) -> Result<ToolResult, Failure> {
         let Show { project_id: project, position } = show;
         let status = self.host.status(&project).await?;
         if status.snapshot.is_none() {
@@ -135,9 +140,10 @@ impl Studio {
         }
         let mut reply = courier.report(status).await;
         if reply.delivered.as_ref().is_some_and(|receipt| is_withheld(&receipt.result)) {
-            reply = courier.delivering(Delivery::Restore(position)).report(reply.status).await;
+            courier = courier.delivering(Delivery::Restore(position));
+            reply = courier.report(reply.status).await;
         }
-        Ok(reply.into_delivery())
+        Ok(courier.audit(reply).await.into_delivery())
     }
 }
 

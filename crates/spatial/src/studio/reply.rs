@@ -1,15 +1,32 @@
 //! What `ar_blender` answers.
 
 use ngram_blender::{Artifact, Capabilities, ExecutionHost};
-use ngram_protocol::blender::{PROTOCOL, RenderProjection, RenderRecord, Route, State, Status};
+use ngram_protocol::{
+    blender::{PROTOCOL, RenderProjection, RenderRecord, Route, State, Status},
+    value::ProjectId,
+    world::Findings,
+};
 use ngram_session::NoSurface;
 use ngram_tools::{Failure, FailureCode, Image, ImageFormat, ToolResult};
 use serde::Serialize;
 use serde_json::{Value, json};
 use serde_with::skip_serializing_none;
 
-const COMMANDS: [&str; 8] =
-    ["capabilities", "create", "execute", "publish", "status", "stop", "show", "render"];
+const COMMANDS: [&str; 13] = [
+    "capabilities",
+    "create",
+    "execute",
+    "publish",
+    "status",
+    "stop",
+    "show",
+    "render",
+    "inspect",
+    "api",
+    "history",
+    "revert",
+    "delete",
+];
 
 const HELP: &str = "\
 create a project, then execute Python in it. Metres, Z up; the world's front view looks from -Y. \
@@ -17,8 +34,10 @@ A script has bpy; workspace, the pathlib.Path of the user's files; publish(), wh
 render_view(**options), which takes the options of render and attaches the picture. Set `result` \
 to return JSON. Globals last from one script to the next while Blender stays up. A script that \
 succeeds is published when it ends; one that fails loses the edits that it had not published. \
-The world shows meshes with Principled BSDF values and image textures, not lights, cameras or \
-procedural nodes. Name your objects: ar_request_capture frames one by name as `node`.";
+The world shows what a render would, with procedural materials baked, but no lights, cameras, hair \
+or volumes; `snapshot.warnings` lists every difference, and `findings` what looks wrong. inspect \
+reads the scene; api looks up bpy names in this Blender; history and revert go back. \
+Name your objects: ar_request_capture frames one by name as `node`.";
 
 /// How many projects `capabilities` names.
 const NAMED_PROJECTS: usize = 128;
@@ -32,6 +51,10 @@ pub(super) struct Reply {
     pub(super) route: Option<Route>,
     /// The answer to the preview, if one was sent.
     pub(super) delivered: Option<ToolResult>,
+    /// What the project is doing now, whichever job `status` is about.
+    pub(super) state: State,
+    /// What the world finds wrong with the latest revision, if it has looked.
+    pub(super) findings: Option<Findings>,
 }
 
 #[skip_serializing_none]
@@ -43,6 +66,8 @@ struct Body<'a> {
     /// What the surface said that the model should not miss.
     world_note: Option<&'a str>,
     #[serde(flatten)]
+    findings: Option<&'a Findings>,
+    #[serde(flatten)]
     status: &'a Status,
     spatial_delivery: Option<String>,
     skybox: Option<Value>,
@@ -50,10 +75,14 @@ struct Body<'a> {
 }
 
 impl Reply {
-    pub(super) fn new(mut status: Status) -> Self {
-        status.snapshot.iter_mut().for_each(|snapshot| snapshot.objects.truncate(LISTED_OBJECTS));
-        status.renders.iter_mut().for_each(|render| render.objects.truncate(LISTED_OBJECTS));
-        Self { status, route: None, delivered: None }
+    pub(super) fn new(status: Status) -> Self {
+        let state = status.state;
+        Self { status: abridged(status), route: None, delivered: None, state, findings: None }
+    }
+
+    /// The same delivery, beside the outcome of one job.
+    pub(super) fn about(self, job: Status) -> Self {
+        Self { status: abridged(job), ..self }
     }
 
     /// The answer to a question about the project, which succeeds whatever its job did.
@@ -98,8 +127,9 @@ impl Reply {
                 )
             }
         };
-        let status = ngram_tools::Status::Failed;
-        Ok(ToolResult { status, error: Some(failure), ..self.completed() })
+        let mut failed = self.completed();
+        failed.result["ok"] = false.into();
+        Ok(ToolResult { status: ngram_tools::Status::Failed, error: Some(failure), ..failed })
     }
 
     fn with_images(self, images: Vec<Image>) -> ToolResult {
@@ -109,15 +139,16 @@ impl Reply {
     }
 
     fn body(&self, images: &[Image]) -> Value {
-        let Self { status, route, delivered } = self;
+        let Self { status, route, delivered, findings, .. } = self;
         let is_panorama = |it: &&RenderRecord| it.projection == RenderProjection::Equirectangular;
         let skybox = route.as_ref().zip(status.renders.iter().rfind(is_panorama));
         let attached = |image: &Image| json!({"label": image.label, "attached": true});
         json!(Body {
-            ok: true,
+            ok: status.state != State::Failed,
             protocol: PROTOCOL,
             entity_id: route.as_ref().filter(|_| delivered.is_some()).map(Route::entity_id),
             world_note: delivered.as_ref().and_then(remark),
+            findings: findings.as_ref(),
             status,
             spatial_delivery: delivered.as_ref().map(ToString::to_string),
             skybox: skybox.map(|(route, panorama)| {
@@ -131,6 +162,12 @@ impl Reply {
     }
 }
 
+fn abridged(mut status: Status) -> Status {
+    status.snapshot.iter_mut().for_each(|snapshot| snapshot.objects.truncate(LISTED_OBJECTS));
+    status.renders.iter_mut().for_each(|render| render.objects.truncate(LISTED_OBJECTS));
+    status
+}
+
 fn remark(delivered: &ToolResult) -> Option<&str> {
     let said = |key| delivered.result[key].as_str();
     let failure = delivered.error.as_ref().map(|failure| &*failure.message);
@@ -140,6 +177,20 @@ fn remark(delivered: &ToolResult) -> Option<&str> {
 fn label(render: &RenderRecord) -> String {
     let style = format!("{:?}", render.style).to_lowercase();
     format!("Cycles {style} render {} (Z up)", render.render_id)
+}
+
+/// What a job that changes nothing has found out, without the rest of the project's status.
+pub(super) fn answer(Status { project_id, snapshot, result, .. }: Status) -> ToolResult {
+    let revision = snapshot.map(|snapshot| snapshot.revision);
+    let body =
+        json!({"ok": true, "project_id": project_id, "revision": revision, "result": result});
+    ToolResult::completed(body)
+}
+
+pub(super) fn deleted(project: &ProjectId, was_shown: bool) -> ToolResult {
+    let body =
+        json!({"ok": true, "project_id": project, "deleted": true, "entity_removed": was_shown});
+    ToolResult::completed(body)
 }
 
 /// Every project, without the long parts that `status` gives for one.

@@ -85,6 +85,7 @@ async fn a_failed_job_is_a_failed_call_that_keeps_the_end_of_its_log() {
     let noisy = "print('\\x01' * 5_000_000)\nprint('last words')\nraise ValueError('no sword')";
     let outcome = execute(&*spatial, noisy).await;
     assert!(outcome.to_string().len() <= ngram_spatial::protocol::limits::RESULT_BYTES);
+    assert_eq!(outcome.result["ok"], false);
     assert!(outcome.result["output"].as_str().unwrap().contains("last words"), "{outcome}");
     assert!(refused(outcome, FailureCode::JobFailed).contains("ValueError: no sword"));
 

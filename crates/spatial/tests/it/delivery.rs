@@ -33,7 +33,6 @@ async fn a_revision_reaches_the_surface_while_its_script_still_runs() {
     let surface = async {
         assert_eq!(preview(&mut far_end).await, json!([1, "working", false]));
         std::fs::write(spatial.workspace().root().join("go"), "").unwrap();
-        assert_eq!(preview(&mut far_end).await, json!([2, "working", false]));
         assert_eq!(preview(&mut far_end).await, json!([2, "ready", false]));
     };
     let source = publish_and_wait(&spatial) + CUBE;

@@ -45,6 +45,56 @@ async fn a_workspace_file_that_fails_says_why_and_loads_when_retried() {
     assert_eq!(statuses, ["failed", "failed", "ready", "failed"]);
 }
 
+#[tokio::test]
+async fn a_gltf_document_loads_with_the_files_beside_it_and_no_others() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = folder.path().join("files");
+    let sources = Sources::default().workspace(Workspace::open(&files).unwrap());
+    let stage = Stage::open(&folder.path().join("world"), Arc::new(sources)).unwrap();
+    let (_, buffer) = square_beside("");
+    fs::create_dir(files.join("kit")).unwrap();
+    fs::write(files.join("kit/oak chair.bin"), &buffer).unwrap();
+    fs::write(folder.path().join("outside.bin"), &buffer).unwrap();
+
+    for (id, uri, reason) in [
+        ("whole", "oak%20chair.bin", None),
+        ("short", "absent.bin", Some("there is no file \"kit/absent.bin\"")),
+        ("climbing", "../../outside.bin", Some("only files beside it")),
+        ("disguised", "%2e%2e/%2e%2e/outside.bin", Some("outside the workspace")),
+    ] {
+        fs::write(files.join(format!("kit/{id}.gltf")), square_beside(uri).0).unwrap();
+        create(&stage, [asset(id, &format!("/workspace/kit/{id}.gltf"))]).await;
+        let entity = settled(&stage, id).await;
+        match reason {
+            None => assert_eq!(entity["bounds"]["max"], json!([0.5, 0.5, 0.0])),
+            Some(reason) => assert!(entity["error"].as_str().unwrap().contains(reason), "{entity}"),
+        }
+    }
+}
+
+/// Has a document, and says of its buffer whether the limit was lowered by just that much.
+struct Metered;
+
+#[async_trait]
+impl AssetSource for Metered {
+    async fn fetch(&self, address: &str, limit: u64) -> Result<Bytes, FetchError> {
+        let document = square_beside("a.bin").0;
+        let spent = ngram_model::limits::FILE_BYTES as u64 - limit;
+        match address {
+            "/workspace/a.gltf" => Ok(document.into()),
+            _ => Err(FetchError::new(format!("spent: {}", spent == document.len() as u64))),
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_files_of_a_model_share_one_limit_on_their_size() {
+    let folder = tempfile::tempdir().unwrap();
+    let stage = Stage::open(folder.path(), Arc::new(Metered)).unwrap();
+    create(&stage, [asset("a", "/workspace/a.gltf")]).await;
+    assert!(settled(&stage, "a").await["error"].as_str().unwrap().contains("spent: true"));
+}
+
 #[tokio::test(start_paused = true)]
 async fn observe_waits_for_a_load_but_a_stalled_one_holds_it_up_only_once() {
     let (stage, shelf, _folder) = fresh();

@@ -7,6 +7,21 @@ pub(crate) const GREEN: usize = 1;
 
 /// One unlit square for each `(name, x, colour)`: a metre wide, centred on x and facing +Z.
 pub(crate) fn squares(squares: &[(&str, f32, usize)]) -> Vec<u8> {
+    let (json, binary) = document(squares);
+    let chunk =
+        |kind: &[u8], data: &[u8]| [&(data.len() as u32).to_le_bytes(), kind, data].concat();
+    let body = [chunk(b"JSON", json.to_string().as_bytes()), chunk(b"BIN\0", &binary)].concat();
+    [b"glTF\x02\0\0\0", &(body.len() as u32 + 12).to_le_bytes()[..], &body].concat()
+}
+
+/// One square as a glTF document that names its buffer `uri`, and that buffer.
+pub(crate) fn square_beside(uri: &str) -> (String, Vec<u8>) {
+    let (mut json, binary) = document(&[("A", 0.0, RED)]);
+    json["buffers"][0]["uri"] = uri.into();
+    (json.to_string(), binary)
+}
+
+fn document(squares: &[(&str, f32, usize)]) -> (Value, Vec<u8>) {
     let corners = [[-0.5, -0.5, 0.0], [0.5, -0.5, 0.0], [-0.5, 0.5, 0.0], [0.5, 0.5, 0.0_f32]];
     let binary: Vec<_> = corners.as_flattened().iter().flat_map(|n| n.to_le_bytes()).collect();
     let node = |(name, x, mesh): &_| json!({"name": name, "mesh": mesh, "translation": [x, 0, 0]});
@@ -26,8 +41,5 @@ pub(crate) fn squares(squares: &[(&str, f32, usize)]) -> Vec<u8> {
         "bufferViews": [{"buffer": 0, "byteLength": binary.len()}],
         "buffers": [{"byteLength": binary.len()}],
     });
-    let chunk =
-        |kind: &[u8], data: &[u8]| [&(data.len() as u32).to_le_bytes(), kind, data].concat();
-    let body = [chunk(b"JSON", json.to_string().as_bytes()), chunk(b"BIN\0", &binary)].concat();
-    [b"glTF\x02\0\0\0", &(body.len() as u32 + 12).to_le_bytes()[..], &body].concat()
+    (json, binary)
 }

@@ -29,6 +29,8 @@ async fn serve() -> Server {
     };
     let routes = Router::new()
         .route("/a.glb", get(model))
+        .route("/kit/a.gltf", get(async || glb::square_beside("maps/a.bin").0))
+        .route("/kit/maps/a.bin", get(async || glb::square_beside("").1))
         .route("/to/{host}", get(hop))
         .route("/loop", get(async || Redirect::temporary("/loop")))
         .route("/endless", get(endless));
@@ -47,12 +49,14 @@ async fn refusal(web: &Web, url: String, limit: u64) -> String {
 }
 
 #[tokio::test]
-async fn an_asset_loads_from_an_allowed_host_through_a_redirect() {
+async fn an_asset_loads_from_an_allowed_host_through_a_redirect_or_in_several_files() {
     let (server, folder) = (serve().await, tempfile::tempdir().unwrap());
     let sources = Sources::default().web(Web::allowing(["localhost"]).unwrap());
     let stage = Stage::open(folder.path(), Arc::new(sources)).unwrap();
     create(&stage, [asset("a", &server.url("localhost", "/to/localhost"))]).await;
     assert_eq!(settled(&stage, "a").await["status"], "ready");
+    create(&stage, [asset("b", &server.url("localhost", "/kit/a.gltf?v=2"))]).await;
+    assert_eq!(settled(&stage, "b").await["status"], "ready");
 }
 
 #[tokio::test]

@@ -1,10 +1,12 @@
 //! Turns render options into a camera, lights and a list of what to hide. Blender's axes: Z up.
 
+mod border;
+
 use std::path::PathBuf;
 
-use glam::DVec3;
+use glam::{DQuat, DVec2, DVec3};
 use ngram_protocol::{
-    blender::{RenderOptions, RenderProjection, RenderRecord, RenderStyle},
+    blender::{RenderOptions, RenderProjection, RenderQuality, RenderRecord, RenderStyle},
     capture::Orbit,
     value::{Number, Point},
 };
@@ -16,9 +18,12 @@ use crate::{
     store::{digest, now, random_id},
     worker::message::Surveyed,
 };
+use border::Border;
+pub(crate) use border::develop;
 
 const ORBIT_DEGREES: [f64; 2] = [35.0, 20.0];
 const LENS_MM: f64 = 45.0;
+const SENSOR_MM: f64 = 36.0;
 /// A little under half of the lens's field of view.
 const FRAMING_DEGREES: f64 = 20.0;
 /// The subject's bounding sphere is framed as if it were this much larger.
@@ -39,11 +44,11 @@ const CLAY: Clay = Clay { color: [0.45, 0.47, 0.51, 1.0], roughness: 0.65 };
 /// Everything about a picture that the worker needs to be told.
 #[derive(Debug, Serialize)]
 pub(crate) struct Shot {
-    path: PathBuf,
+    pub(crate) path: PathBuf,
     width: u32,
     height: u32,
-    samples: u32,
-    denoising_quality: &'static str,
+    pub(crate) border: Option<Border>,
+    cycles: Cycles,
     hide: Vec<String>,
     reveal: Vec<String>,
     camera: Camera,
@@ -55,6 +60,16 @@ pub(crate) struct Shot {
     framed: Vec<String>,
     #[serde(skip)]
     eye: DVec3,
+}
+
+/// Named as in Blender.
+#[derive(Debug, Serialize)]
+struct Cycles {
+    samples: u32,
+    adaptive_threshold: f64,
+    adaptive_min_samples: u32,
+    denoising_prefilter: &'static str,
+    denoising_quality: &'static str,
 }
 
 #[derive(Debug, Serialize)]
@@ -116,7 +131,13 @@ struct Clay {
 
 impl Shot {
     /// Plans a picture of `scene` to be saved at `path`, or says what is wrong with `options`.
-    pub(crate) fn plan(options: Value, scene: &[Surveyed], path: PathBuf) -> Result<Self, String> {
+    /// `spills` says that something may show outside the bounds of its objects.
+    pub(crate) fn plan(
+        options: Value,
+        scene: &[Surveyed],
+        spills: bool,
+        path: PathBuf,
+    ) -> Result<Self, String> {
         let options: RenderOptions =
             serde_path_to_error::deserialize(options).map_err(|error| error.to_string())?;
         options.check().map_err(|conflict| format!("{}: {conflict}", conflict.option))?;
@@ -151,18 +172,25 @@ impl Shot {
             _ => options.objects.is_some() && !subjects.iter().any(|it| it.name == object.name),
         };
         let [width, height] = options.dimensions();
+        let pose = kept.is_none().then(|| Pose::aimed(eye, target, azimuth));
+        let ortho_scale = 2.0 * MARGIN * radius;
+        // Only the studio's backdrop is plain, and only our own camera's view is known.
+        let known = pose.as_ref().filter(|_| studio && !spills && authored.is_none());
+        let border = known.and_then(|pose| {
+            let is_flat = options.projection == Some(RenderProjection::Orthographic);
+            Border::around(boxes(&subjects), pose.projection(is_flat.then_some(ortho_scale)))
+        });
         Ok(Self {
             path,
             width,
             height,
-            samples: options.samples(),
-            // The quicker denoiser can darken the edges, which in a sky would show as a seam.
-            denoising_quality: if options.is_panorama() { "HIGH" } else { "BALANCED" },
+            border,
+            cycles: Cycles::for_options(&options),
             hide: names(scene.iter().filter(|object| object.shown).filter(hidden)),
             reveal: names(subjects.iter().copied().filter(|object| !object.shown)),
             camera: Camera {
                 authored: authored.map(|camera| camera.name.clone()),
-                pose: kept.is_none().then(|| Pose::aimed(eye, target, azimuth)),
+                pose,
                 settings: CameraSettings {
                     r#type: match options.projection.unwrap_or_default() {
                         RenderProjection::Perspective => "PERSP",
@@ -171,7 +199,7 @@ impl Shot {
                     },
                     panorama_type: "EQUIRECTANGULAR",
                     lens: kept.is_none().then_some(LENS_MM),
-                    ortho_scale: 2.0 * MARGIN * radius,
+                    ortho_scale,
                     clip_start: 0.001,
                     clip_end: (eye.distance(centre) + 4.0 * radius).max(100.0),
                 },
@@ -207,7 +235,37 @@ impl Shot {
     }
 }
 
+impl Cycles {
+    /// The denoiser hides what these save on sampling.
+    fn for_options(options: &RenderOptions) -> Self {
+        let (denoising_prefilter, denoising_quality) = match options.quality.unwrap_or_default() {
+            // The quicker denoisers can darken the edges, which in a sky would show as a seam.
+            _ if options.is_panorama() => ("FAST", "HIGH"),
+            RenderQuality::Final => ("FAST", "BALANCED"),
+            RenderQuality::Draft => ("FAST", "FAST"),
+        };
+        Self {
+            samples: options.samples(),
+            adaptive_threshold: 0.1,
+            adaptive_min_samples: options.samples() / 4,
+            denoising_prefilter,
+            denoising_quality,
+        }
+    }
+}
+
 impl Pose {
+    /// Where a camera in this pose shows a point, from −1 to 1, unless that is behind it.
+    fn projection(&self, ortho_scale: Option<f64>) -> impl Fn(DVec3) -> Option<DVec2> {
+        let [pitch, roll, yaw] = self.euler;
+        let turn = DQuat::from_euler(glam::EulerRot::ZYX, yaw, roll, pitch).inverse();
+        move |point| {
+            let seen = turn * (point - DVec3::from(self.position));
+            let width = ortho_scale.unwrap_or(-seen.z * SENSOR_MM / LENS_MM);
+            (seen.z < 0.0).then(|| seen.truncate() * 2.0 / width)
+        }
+    }
+
     /// Points an object's −Z axis at `target`, with no roll. `azimuth` decides which way is up in
     /// the picture when the view is vertical.
     fn aimed(eye: DVec3, target: DVec3, azimuth: f64) -> Self {
@@ -268,9 +326,12 @@ fn find<'a>(
     })
 }
 
+fn boxes(objects: &[&Surveyed]) -> impl Iterator<Item = [DVec3; 2]> {
+    objects.iter().filter_map(|object| Some(object.bounds?.map(DVec3::from)))
+}
+
 fn bounding_sphere(objects: &[&Surveyed]) -> Option<(DVec3, f64)> {
-    let boxes = objects.iter().filter_map(|object| Some(object.bounds?.map(DVec3::from)));
-    let [least, greatest] = boxes.reduce(|[a, b], [c, d]| [a.min(c), b.max(d)])?;
+    let [least, greatest] = boxes(objects).reduce(|[a, b], [c, d]| [a.min(c), b.max(d)])?;
     Some((least.midpoint(greatest), (least.distance(greatest) / 2.0).max(LEAST_RADIUS)))
 }
 
@@ -280,7 +341,6 @@ fn names<'a>(objects: impl Iterator<Item = &'a Surveyed>) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
-    use glam::DQuat;
     use proptest::{prelude::*, test_runner::RngSeed};
     use serde_json::json;
 
@@ -303,7 +363,7 @@ mod tests {
             let bounds = [least, (DVec3::from(least) + DVec3::from(size)).into()];
             let (name, kind) = ("Box".into(), "MESH".into());
             let scene = [Surveyed { name, kind, shown: true, position: least, bounds: Some(bounds) }];
-            let shot = Shot::plan(json!({"orbit": [azimuth, elevation]}), &scene, "".into()).unwrap();
+            let shot = Shot::plan(json!({"orbit": [azimuth, elevation]}), &scene, false, "".into()).unwrap();
 
             let Pose { position, euler: [pitch, roll, yaw] } = shot.camera.pose.unwrap();
             let turn = DQuat::from_euler(glam::EulerRot::ZYX, yaw, roll, pitch);

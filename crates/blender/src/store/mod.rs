@@ -3,23 +3,33 @@
 //! ```text
 //! <project>/project.json          its name and the format's version
 //!           source.blend          the file that it was made from, if any
-//!           revisions/<n>/        preview.glb, project.blend, snapshot.json
+//!           revisions/<n>/        preview.gltf, project.blend, revision.json
+//!           blobs                 the meshes, images and scripts of all revisions, each once
 //!           renders/<id>/         view.jpg, render.json
-//!           unpublished/<n>/      project.blend: revision n and later edits that were not published
-//!           jobs/<digest>.json    how the job with a request id ended
+//!           unpublished/<n>/      project.blend: revision n with later edits; and their scripts
+//!           jobs/<digest>.jsonl   how the job with a request id began and ended
+//!           .bakes/               textures that were made from procedural materials
 //!           working.blend         what Blender takes to be the current file
 //!           .scratch/             drafts and Blender's temporary files
 //! .last-revisions/<project>       the last number used, which outlives the project's folder
 //! ```
 //!
-//! Everything is written under another name, synced and renamed. So whatever exists is complete,
+//! A revision is written under another name, synced and renamed. So whatever exists is complete,
 //! and revisions are numbered without gaps. A project that takes the id of a deleted one carries on
 //! its numbers, because surfaces and caches know a revision by id and number alone.
+
+mod archive;
+mod pack;
+mod receipts;
+mod revisions;
 
 use std::{
     fs, io,
     path::{Path, PathBuf},
-    sync::atomic::{AtomicU64, Ordering},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, Ordering},
+    },
     time::SystemTime,
 };
 
@@ -29,35 +39,34 @@ use ngram_protocol::{
     nearest,
     value::ProjectId,
 };
+use ngram_workspace::FileLock;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
 use crate::{
-    Artifact, Error,
+    Error,
     draft::{Draft, in_background},
     error::At,
-    lock::FileLock,
 };
+use pack::Pack;
+pub(crate) use revisions::Origin;
 
-pub(crate) const PREVIEW: &str = "preview.glb";
 pub(crate) const BLEND: &str = "project.blend";
 pub(crate) const PICTURE: &str = "view.jpg";
 const MANIFEST: &str = "project.json";
 const SOURCE: &str = "source.blend";
-const SNAPSHOT: &str = "snapshot.json";
+const PACK: &str = "blobs";
 const REVISIONS: &str = "revisions";
 const RENDERS: &str = "renders";
 const UNPUBLISHED: &str = "unpublished";
 const JOBS: &str = "jobs";
 const LAST_REVISIONS: &str = ".last-revisions";
-const RECEIPT: &str = "receipt.json";
 const SCRATCH: &str = ".scratch";
 
 /// How a `.blend` file starts: plain, or compressed with Zstandard or gzip.
-const BLEND_MAGIC: [&[u8]; 3] = [b"BLENDER", b"\x28\xb5\x2f\xfd", b"\x1f\x8b"];
-/// The largest file that is read into memory.
-const FETCH_BYTES: u64 = 512 << 20;
+const BLEND_MAGIC: [&[u8]; 3] = [b"BLENDER", archive::ZSTD_MAGIC, b"\x1f\x8b"];
 
 #[derive(Debug, Serialize, Deserialize)]
 struct Manifest {
@@ -93,10 +102,12 @@ impl Store {
             return Err(Error::NotBlend);
         }
         let folder = self.root.join(id.as_str());
-        let draft = Draft::new(self.root.join(format!(".new-{}", random_id()))).await?;
+        let draft = Draft::new(self.root.join(format!(".new-{}", random_id())))?;
         if let Some(blend) = blend {
-            draft.write(SOURCE, blend).await?;
+            in_background(draft.file(SOURCE), move |path| fs::write(path, blend)).await?;
         }
+        draft.write(PACK, &[])?;
+        fs::create_dir(draft.file(JOBS)).at(&folder)?;
         let follows = read_json(&self.last_revision_file(id)).unwrap_or(0);
         let manifest = Manifest {
             protocol: PROTOCOL.into(),
@@ -105,7 +116,7 @@ impl Store {
             follows,
             source_folder,
         };
-        draft.write_json(MANIFEST, &manifest).await?;
+        draft.write_json(MANIFEST, &manifest)?;
         draft
             .commit(&folder)
             .await
@@ -139,12 +150,28 @@ impl Store {
             id: id.clone(),
             name,
             created_at,
+            pack: Pack::new(folder.join(PACK)),
+            newest: Mutex::default(),
+            archiving: AtomicBool::default(),
+            archived: Mutex::default(),
             folder,
             source_folder,
             follows,
             last_revision_file: self.last_revision_file(id),
             seen: AtomicU64::new(seen),
         })
+    }
+
+    /// The project is gone in one step, and its files go afterwards.
+    pub(crate) async fn delete(&self, project: &Project) -> Result<(), Error> {
+        let grave = self.root.join(format!(".deleted-{}", random_id()));
+        fs::rename(&project.folder, &grave).at(&project.folder)?;
+        in_background(grave, |grave| fs::remove_dir_all(grave)).await
+    }
+
+    /// Where a worker is until it has a project.
+    pub(crate) fn lobby(&self) -> PathBuf {
+        self.root.join(".lobby")
     }
 
     fn last_revision_file(&self, id: &ProjectId) -> PathBuf {
@@ -171,6 +198,12 @@ pub(crate) struct Project {
     last_revision_file: PathBuf,
     /// A revision known to have been made, from which to look for later ones.
     seen: AtomicU64,
+    pack: Pack,
+    /// The record of the revision that was latest when last asked.
+    newest: Mutex<Option<Arc<revisions::Record>>>,
+    /// Whether old revisions are due to be compressed, and a lock for doing so.
+    archiving: AtomicBool,
+    archived: Mutex<()>,
 }
 
 impl Project {
@@ -199,10 +232,7 @@ impl Project {
     }
 
     pub(crate) fn snapshot(&self) -> Result<Option<Snapshot>, Error> {
-        match self.latest() {
-            0 => Ok(None),
-            latest => read_json(&self.revision(latest).join(SNAPSHOT)).map(Some),
-        }
+        Ok(self.newest()?.map(|record| record.snapshot.clone()))
     }
 
     /// The file that a new worker opens.
@@ -233,92 +263,32 @@ impl Project {
         self.folder.join("working.blend")
     }
 
-    /// A folder for a new worker's temporary files, cleared of what killed workers left behind.
-    pub(crate) async fn fresh_scratch(&self) -> Result<PathBuf, Error> {
-        let scratch = self.folder.join(SCRATCH);
-        in_background(scratch.clone(), |scratch| {
+    pub(crate) fn bakes(&self) -> PathBuf {
+        self.folder.join(".bakes")
+    }
+
+    /// The folder of its worker's temporary files.
+    pub(crate) fn scratch(&self) -> PathBuf {
+        self.folder.join(SCRATCH)
+    }
+
+    /// Removes what killed workers left behind.
+    pub(crate) async fn clear_scratch(&self) -> Result<(), Error> {
+        in_background(self.scratch(), |scratch| {
             let _ = fs::remove_dir_all(scratch);
             fs::create_dir_all(scratch)
         })
-        .await?;
-        Ok(scratch)
+        .await
     }
 
     /// As deep as a revision's folder, so that relative paths in a `.blend` survive the rename.
-    pub(crate) async fn draft(&self) -> Result<Draft, Error> {
-        Draft::new(self.folder.join(SCRATCH).join(random_id())).await
-    }
-
-    pub(crate) async fn add_revision(&self, draft: Draft, it: &Snapshot) -> Result<(), Error> {
-        draft.write_json(SNAPSHOT, it).await?;
-        let number = it.revision.to_string();
-        in_background(self.last_revision_file.clone(), move |file| {
-            fs::create_dir_all(file.parent().unwrap_or(file))?;
-            fs::write(file, number)
-        })
-        .await?;
-        draft.commit(&self.revision(it.revision)).await?;
-        // The revision supersedes them, so they do no harm if they stay.
-        let _ = fs::remove_dir_all(self.folder.join(UNPUBLISHED));
-        Ok(())
-    }
-
-    pub(crate) async fn keep_unpublished(&self, draft: Draft) -> Result<(), Error> {
-        draft.commit_file(BLEND, &self.unpublished()).await
-    }
-
-    pub(crate) async fn keep_receipt(&self, job: &str, it: &impl Serialize) -> Result<(), Error> {
-        let draft = self.draft().await?;
-        draft.write_json(RECEIPT, it).await?;
-        draft.commit_file(RECEIPT, &self.receipt_file(job)).await
-    }
-
-    pub(crate) fn receipt<T: DeserializeOwned>(&self, job: &str) -> Result<Option<T>, Error> {
-        let path = self.receipt_file(job);
-        path.try_exists().at(&path)?.then(|| read_json(&path)).transpose()
-    }
-
-    pub(crate) fn newest_receipt<T: DeserializeOwned>(&self) -> Result<Option<T>, Error> {
-        let folder = self.folder.join(JOBS);
-        let files = names_in::<String>(&folder)?.into_iter().map(|name| folder.join(name));
-        let newest = files.max_by_key(|file| file.metadata().and_then(|it| it.modified()).ok());
-        newest.map(|file| read_json(&file)).transpose()
+    pub(crate) fn draft(&self) -> Result<Draft, Error> {
+        Draft::new(self.scratch().join(random_id()))
     }
 
     pub(crate) async fn add_render(&self, draft: Draft, it: &RenderRecord) -> Result<(), Error> {
-        draft.write_json("render.json", it).await?;
+        draft.write_json("render.json", it)?;
         draft.commit(&self.folder.join(RENDERS).join(&it.render_id)).await
-    }
-
-    pub(crate) async fn fetch(&self, artifact: Artifact) -> Result<Bytes, Error> {
-        let (path, what) = match artifact {
-            Artifact::Preview(n) => (Some(self.revision(n).join(PREVIEW)), format!("revision {n}")),
-            Artifact::Blend(n) => (Some(self.blend(n)), format!("revision {n}")),
-            other @ (Artifact::Document(_) | Artifact::Blob(_)) => (None, other.to_string()),
-            feed @ Artifact::Feed(_) => {
-                (Some(self.folder.join(feed.to_string())), feed.to_string())
-            }
-            Artifact::Render(id) => {
-                let folder = Uuid::try_parse(&id).ok().map(|id| id.simple().to_string());
-                let path = folder.map(|name| self.folder.join(RENDERS).join(name).join(PICTURE));
-                (path, format!("render {id:?}"))
-            }
-        };
-        let path = path.filter(|path| path.exists()).ok_or(Error::UnknownArtifact(what))?;
-        if path.metadata().at(&path)?.len() > FETCH_BYTES {
-            let (path, limit) = (path.display(), FETCH_BYTES >> 20);
-            return Err(Error::Storage(format!("{path} is over {limit} MiB; copy it from there")));
-        }
-        tokio::fs::read(&path).await.at(&path).map(Bytes::from)
-    }
-
-    /// A request id is any text, so it cannot be a file's name.
-    fn receipt_file(&self, job: &str) -> PathBuf {
-        self.folder.join(JOBS).join(digest(job)).with_extension("json")
-    }
-
-    fn revision(&self, number: u64) -> PathBuf {
-        self.folder.join(REVISIONS).join(number.to_string())
     }
 }
 
