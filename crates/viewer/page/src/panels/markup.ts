@@ -2,7 +2,7 @@
 
 import DOMPurify from "dompurify";
 import { Marked } from "marked";
-import { mediaSource, webAddress } from "./address";
+import { isNeighbour, mediaSource, webAddress } from "./address";
 
 const TAGS =
   "a b blockquote br code dd del details div dl dt em h1 h2 h3 h4 h5 h6 hr i img kbd li mark ol p " +
@@ -27,8 +27,9 @@ export function fromHtml(html: string): DocumentFragment {
   }
   for (const link of fragment.querySelectorAll("a")) {
     const url = webAddress(link.getAttribute("href") ?? "");
-    if (url) Object.assign(link, { href: url.href, target: "_blank", rel: "noreferrer" });
-    else link.replaceWith(...link.childNodes);
+    if (!url) link.replaceWith(...link.childNodes);
+    else if (isNeighbour(url)) link.replaceWith(...link.childNodes, ` (${url.href})`);
+    else Object.assign(link, { href: url.href, target: "_blank", rel: "noreferrer" });
   }
   return fragment;
 }

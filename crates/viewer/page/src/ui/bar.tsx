@@ -5,7 +5,7 @@ import { enterXr, xrSupport } from "../xr/support";
 import { Icon, Spinner } from "./icons";
 import { dialog, toggleOf } from "./layout";
 import { Button, IconButton } from "./parts";
-import { agentName, doingOf } from "./words";
+import { doingOf } from "./words";
 import { command } from "./world";
 
 export function Bar({ app }: { app: App }) {
@@ -27,7 +27,7 @@ function Identity({ app: { state, link, view } }: { app: App }) {
       <div class="titles">
         <h1 class="clip">{state.world.value?.name ?? "ngram-spatial"}</h1>
         <p class={`clip doing ${tone}`} role="status">
-          {isOpen ? `${agentName(state)} · ${text}` : text}
+          {text}
         </p>
       </div>
       {view.loading.value > 0 && (

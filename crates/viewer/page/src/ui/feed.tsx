@@ -7,7 +7,7 @@ import type { Entry, Seen } from "../wire";
 import { Icon, Spinner } from "./icons";
 import { dialog, showDrawer } from "./layout";
 import { Button, Dialog, Download, Empty, IconButton, Problem, useTail } from "./parts";
-import { agentName, type Call, deedOf } from "./words";
+import { type Call, deedOf } from "./words";
 
 const ENDINGS = { done: "check", failed: "alert", cancelled: "close" } as const;
 
@@ -35,7 +35,7 @@ export function Feed({ app: { state } }: { app: App }) {
           )}
           {!entries.length && !saying && (
             <Empty icon="chat" title="Nothing yet">
-              What {agentName(state)} says, does and sees will be here.
+              What the agent says, does and sees will be here.
             </Empty>
           )}
         </div>
@@ -86,7 +86,7 @@ function Deed({ call }: { call: Call }) {
         </summary>
         <pre>{`${call.tool} ${indented(call.arguments)}`}</pre>
       </details>
-      {note && <p class={`note ${state}`}>{note}</p>}
+      {note && <p class="note">{note}</p>}
       {file && <Download href={file}>{file.split("/").at(-1)}</Download>}
     </>
   );
@@ -108,7 +108,13 @@ function Picture({ url, label }: Seen) {
   return (
     <>
       <button type="button" title={label} onClick={() => (isLarge.value = true)}>
-        <img src={url} alt={label} loading="lazy" onError={() => (isGone.value = true)} />
+        <img
+          class="thumbnail"
+          src={url}
+          alt={label}
+          loading="lazy"
+          onError={() => (isGone.value = true)}
+        />
       </button>
       {isLarge.value && (
         <Dialog title={label} class="enlarged" onClose={() => (isLarge.value = false)}>

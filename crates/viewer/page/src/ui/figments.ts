@@ -20,6 +20,8 @@ export interface FigmentView {
     actions: Record<string, { label: string }>;
     grips: Record<string, { anchor: string }>;
   };
+  /** In its parent's space, when its anchors were read. The rotation is Euler XYZ. */
+  transform: Record<"position" | "rotation" | "scale", [number, number, number]>;
   /** In the world. */
   anchors: Record<string, { ready: boolean; position: [number, number, number] | null }>;
   behavior: { status: "starting" | "running" | "paused" | "failed"; error: string | null } | null;

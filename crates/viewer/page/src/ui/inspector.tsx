@@ -7,6 +7,7 @@ import type { Thing } from "../wire";
 import { Field, NumberField, Row, Slider, Switch } from "./fields";
 import { FigmentCard } from "./figment-card";
 import { Button, IconButton, Problem, useDisposable } from "./parts";
+import { capitalised } from "./words";
 import { apply, command, keepReading } from "./world";
 
 type Triple = [number, number, number];
@@ -16,11 +17,10 @@ interface Entity {
   transform: Record<"position" | "rotation" | "scale", Triple>;
   material: { color: string };
   visible: boolean;
-  status: string;
   error: string | null;
 }
 
-const FIELDS = ["name", "transform", "material", "visible", "status", "error"];
+const FIELDS = ["name", "transform", "material", "visible", "error"];
 const AXES = ["X", "Y", "Z"];
 /** Each with its caption, and how many of the shown unit make one of the world's. */
 const POSE = [
@@ -53,7 +53,7 @@ export function Inspector({ app, id }: { app: App; id: string }) {
         <IconButton icon="frame" label="Frame it" onClick={() => frame(app, id)} />
         <IconButton icon="trash" label="Delete it" onClick={() => remove(app, thing)} />
       </div>
-      {entity.error && <Problem>{entity.error}</Problem>}
+      {entity.error && <Problem>{capitalised(entity.error)}</Problem>}
       {facts.error && (
         <Button onClick={() => after(command(app, "assets", { command: "retry", id }))}>
           Load it again

@@ -53,7 +53,8 @@ function Edition({ app, edition }: { app: App; edition: Package }) {
     <article aria-label={title}>
       <h3 class="clip">{title}</h3>
       <small>
-        Version {version} · {sizeInWords(bytes)}
+        Version {version}
+        {bytes > 0 && ` · ${sizeInWords(bytes)}`}
         {editableSource && " · with its Blender source"}
       </small>
       {description && <p class="quiet">{description}</p>}

@@ -2,10 +2,8 @@
 
 import { effect, useSignal } from "@preact/signals";
 import type { App } from "../app";
-import { xrSupport } from "../xr/support";
 import { Icon, Spinner } from "./icons";
 import { Button, IconButton } from "./parts";
-import { agentName } from "./words";
 
 export function Notices({ app }: { app: App }) {
   return (
@@ -15,7 +13,7 @@ export function Notices({ app }: { app: App }) {
       <NeedsHttps />
       {app.state.notices.value.map(({ text, tone }) => (
         <div key={text} class={`surface notice ${tone}`}>
-          <Icon name={tone === "error" ? "alert" : "check"} />
+          <Icon name={tone === "error" ? "alert" : "info"} />
           <p>{text}</p>
         </div>
       ))}
@@ -30,7 +28,7 @@ export function announceCaptures({ state }: App): void {
     const captures = state.sharing.value?.captures;
     const hasGrown = known !== undefined && captures !== undefined && captures > known;
     known = captures;
-    if (hasGrown) state.notify(`${agentName(state)} took a look`);
+    if (hasGrown) state.notify("The agent took a look");
   });
 }
 
@@ -69,8 +67,8 @@ function Request({ app }: { app: App }) {
     <div class="surface notice asking">
       <Icon name="camera" />
       <p>
-        <strong>{agentName(state)} asks to see.</strong> It gets the virtual scene, never your
-        camera or your room.
+        <strong>The agent asks to see.</strong> It gets the virtual scene, never your camera or your
+        room.
       </p>
       <div class="row">
         <Button class="plain" onClick={() => link.ask({ type: "dismiss" }).catch(state.report)}>
@@ -86,7 +84,7 @@ function Request({ app }: { app: App }) {
 
 function NeedsHttps() {
   const isRead = useSignal(false);
-  if (!xrSupport.value.needsHttps || isRead.value) return null;
+  if (isSecureContext || isRead.value) return null;
   return (
     <div class="surface notice asking">
       <Icon name="headset" />

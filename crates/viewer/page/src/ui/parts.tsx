@@ -111,6 +111,10 @@ export function useTail() {
       end = box.scrollHeight - box.clientHeight;
       if (wasAtEnd) box.scrollTop = end;
     });
+    // What a person unfolds stays where it is.
+    box.onclick = ({ target }) => {
+      if (target instanceof Element && target.closest("summary")) end = Number.POSITIVE_INFINITY;
+    };
     for (const element of [box, box.firstElementChild]) observer.observe(element);
     return () => observer.disconnect();
   }, []);

@@ -7,7 +7,7 @@ import { dictate } from "./dictation";
 import { Icon } from "./icons";
 import { dialog, drawers, showTab, toggleOf } from "./layout";
 import { Button, IconButton } from "./parts";
-import { agentName, doingOf } from "./words";
+import { doingOf } from "./words";
 
 /** With sharing on, words that have one of these go with the person's view. */
 const ABOUT_THE_VIEW = new RegExp(
@@ -58,7 +58,7 @@ export function Talk({ app }: { app: App }) {
       <textarea
         id="message"
         aria-label="Message"
-        placeholder={`Talk to ${agentName(app.state)}`}
+        placeholder="Say something"
         rows={1}
         maxLength={20_000}
         enterkeyhint="send"

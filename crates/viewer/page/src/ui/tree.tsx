@@ -62,8 +62,13 @@ export function Tree({ app }: { app: App }) {
   useEffect(() => {
     const [list, y] = [box.current, at * ROW_PIXELS];
     if (!list || at < 0) return;
-    list.scrollTop = Math.min(y, Math.max(list.scrollTop, y + ROW_PIXELS - list.clientHeight));
-  }, [selected, at < 0]);
+    // The inspector takes room from the list when it has loaded.
+    const reveal = new ResizeObserver(() => {
+      list.scrollTop = Math.min(y, Math.max(list.scrollTop, y + ROW_PIXELS - list.clientHeight));
+    });
+    reveal.observe(list);
+    return () => reveal.disconnect();
+  }, [selected, at]);
 
   const fold = ({ thing, isOpen }: Row) => {
     const ids = new Set(unfolded.value);

@@ -21,6 +21,8 @@ const DEEDS: Record<string, string> = {
   "ar_world undo": "Undo",
   "ar_world redo": "Redo",
   "ar_world clear": "Clear the world",
+  "ar_world workshop": "Add the workshop",
+  "ar_world garden": "Add the garden",
   "ar_world save": "Save the world",
   "ar_world load": "Open another world",
   "ar_world fork": "Copy the world",
@@ -78,10 +80,11 @@ const STATES: Record<string, string> = {
 const among = (words: Record<string, string>, key: string) =>
   Object.hasOwn(words, key) ? words[key] : undefined;
 
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
 export function deedOf({ tool, command }: Call): string {
   if (command === "capabilities") return "Read the instructions";
-  const name = tool.replace(/^ar_/, "").replaceAll("_", " ");
-  const plain = name.charAt(0).toUpperCase() + name.slice(1);
+  const plain = capitalised(tool.replace(/^ar_/, "").replaceAll("_", " "));
   return among(DEEDS, `${tool} ${command}`) ?? among(DEEDS, tool) ?? plain;
 }
 
@@ -108,5 +111,5 @@ export function doingOf(state: State): Doing {
   if (named) return { text: status?.message ?? named, tone: "busy" };
   if (project) return { text: `Blender is working on ${project.name}`, tone: "busy" };
   if (status?.inferencePaused) return { text: "Taking no turns", tone: "idle" };
-  return { text: state.hello.value?.listening ? "Ready" : "Idle", tone: "idle" };
+  return { text: state.hello.value?.listening ? "Agent ready" : "Agent idle", tone: "idle" };
 }

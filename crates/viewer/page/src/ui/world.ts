@@ -3,6 +3,7 @@
 import { type ReadonlySignal, signal } from "@preact/signals";
 import type { App } from "../app";
 import type { Action } from "../wire";
+import { capitalised } from "./words";
 
 const POLL_MS = 400;
 
@@ -54,7 +55,8 @@ export function keepReading<T>(app: App, read: () => Promise<T>): Reading<T> {
   return {
     value,
     error,
-    after: (change) => change.catch(app.state.report).then(refresh),
+    after: (change) =>
+      change.catch((fault) => app.state.report(capitalised(reason(fault)))).then(refresh),
     dispose() {
       isWanted = false;
     },
