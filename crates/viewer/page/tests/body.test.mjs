@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { beside, serve, until, watch } from "./harness.mjs";
-import { act, distance, portrait, rehearse, take } from "./rehearsal.mjs";
+import { act, distance, portrait, rehearse, take, unlike } from "./rehearsal.mjs";
 
 const wire = readFileSync(beside("../src/wire.d.ts"), "utf8");
 const valuesOf = (type) =>
@@ -76,14 +76,16 @@ test("the body", async (t) => {
       for (const emotion of valuesOf("Emotion")) {
         takes.push({ emotion, ...(await take(page, server, "ar_emote", { emotion })) });
       }
-      assert.equal(new Set(takes.map(({ face }) => face)).size, 1 + 7);
+      assert.equal(takes.length, 1 + 7);
       for (const [a, b] of pairs(takes)) {
         assert(apart(a.poses[0], b.poses[0]) > 0.04, `${a.emotion} stands like ${b.emotion}`);
+        assert(unlike(a.face, b.face), `${a.emotion} looks like ${b.emotion}`);
       }
       const idle = await goIdle();
-      assert(apart(idle.pose, rest.pose) < 1e-6 && idle.face === rest.face);
+      assert(apart(idle.pose, rest.pose) < 1e-6);
+      assert(!unlike(idle.face, rest.face));
       const faint = await take(page, server, "ar_emote", { emotion: "happy", intensity: 0 });
-      assert(faint.face === rest.face);
+      assert(!unlike(faint.face, rest.face));
       await goIdle();
     },
   );
@@ -141,7 +143,8 @@ test("the body", async (t) => {
     shown.push(asleep);
     await become("active");
     assert.equal(shown.filter(({ badge }) => badge).length, 8);
-    for (const [a, b] of pairs(shown)) assert(apart(a.pose, b.pose) > 0.04 && a.face !== b.face);
+    for (const [a, b] of pairs(shown))
+      assert(apart(a.pose, b.pose) > 0.04 && unlike(a.face, b.face));
   });
 
   await t.test("gives way to a camera that comes near", async () => {

@@ -14,7 +14,7 @@ function still() {
 
 /**
  * Opens a page whose clock and frames stand still but for `pass(seconds)`. There, `at(name)` is
- * where a node of the body is, `face()` a print of the visor, and `takes` has each new gesture or
+ * where a node of the body is, `face()` the visor's lit pixels, and `takes` has each new gesture or
  * feeling, sampled the moment that it arrives, as the stage soon ends it.
  */
 export async function rehearse(t, server, script = () => {}) {
@@ -26,7 +26,12 @@ export async function rehearse(t, server, script = () => {}) {
     performance.now = () => clock;
     const node = (name) => view.scene.getObjectByName("body").getObjectByName(name);
     const at = (name) => node(name).getWorldPosition(view.focus.clone()).toArray();
-    const face = () => node("visor")?.material.emissiveMap.image.toDataURL();
+    const face = () => {
+      const canvas = node("visor")?.material.emissiveMap.image;
+      if (!canvas) return "";
+      const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+      return new Uint32Array(data.buffer).map((pixel) => (pixel >> 15) & 1).join("");
+    };
     const pass = (seconds) => {
       const steps = Math.ceil(30 * seconds);
       for (let step = 0; step < steps; step++) {
@@ -73,5 +78,8 @@ export async function portrait(page, name) {
   await page.evaluate(() => spatial.view.renderer.render(spatial.view.scene, spatial.view.camera));
   await shot(page, name);
 }
+
+/** Whether a person could tell two faces apart. The smoothing of edges varies with the canvas. */
+export const unlike = (a, b) => [...a].filter((lit, index) => lit !== b[index]).length > 500;
 
 export const distance = (a, b) => Math.hypot(...a.map((it, axis) => it - b[axis]));

@@ -108,27 +108,26 @@ test("a fox is a body too", { skip: !samples && !CI }, async (t) => {
     { model: "fox.glb", scale: 0.01, animationPack },
     (path) => copyFileSync(join(samples, "Fox.glb"), path("fox.glb")),
   );
-  const paw = (seconds) =>
-    page.evaluate((it) => {
-      pass(it);
-      return node("b_LeftUpperArm_09").quaternion.toArray();
-    }, seconds);
-  const still = await paw(1);
   assert(Math.abs((await page.evaluate(() => at("b_Head_05")))[1] - 0.6) < 0.1);
   await portrait(page, "fox");
-  await page.evaluate(() =>
+  await page.evaluate(() => {
+    const { quaternion } = node("b_LeftUpperArm_09");
+    const still = quaternion.clone();
     spatial.state.body.subscribe(({ walk, animation }) => {
-      pass(0.4);
-      if (walk || animation) globalThis.moved = node("b_LeftUpperArm_09").quaternion.toArray();
-    }),
-  );
+      if (!walk && !animation) pass(2);
+      for (let step = 0; step < 20; step++) {
+        pass(0.04);
+        globalThis.swing = Math.max(globalThis.swing ?? 0, quaternion.angleTo(still));
+      }
+    });
+  });
   for (const call of [
     ["ar_gesture", { gesture: "dance" }],
     ["ar_move_to", { target: "away" }],
   ]) {
-    await page.evaluate(() => delete globalThis.moved);
+    await page.evaluate(() => delete globalThis.swing);
     await server.call(...call);
-    assert(distance(await until(page, () => globalThis.moved), still) > 0.02);
+    await until(page, () => globalThis.swing > 0.1);
     await server.call("ar_go_idle");
     await until(page, () => !spatial.state.body.value.walk && !spatial.state.body.value.animation);
   }

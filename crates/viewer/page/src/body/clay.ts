@@ -14,13 +14,13 @@ import type { Triple } from "./skeleton";
 
 export const CREAM = "#f1ece4";
 export const PERIWINKLE = "#5563f0";
-export const NAVY = "#2b3060";
+export const NAVY = "#3d4478";
 export const CORAL = "#ff6a4d";
 export const AMBER = "#ffb62e";
 export const SKY = "#4fd4ff";
 
 /** Every surface gives off this much of its colour, so that the body shows on the darkest night. */
-const LEAST_GLOW = 0.07;
+const LEAST_GLOW = 0.1;
 
 /** An egg with these radii. As `squareness` grows past 2, it becomes a box with round edges. */
 export function pebble(radii: Triple, at: Triple, squareness = 2): BufferGeometry {
@@ -60,7 +60,7 @@ export function dye(shape: BufferGeometry, color: string, glow = LEAST_GLOW): Bu
   return fill(fill(shape, "color", new Color(color).toArray()), "glow", [glow]);
 }
 
-/** The material for dyed shapes. */
+/** The material for dyed shapes. A faint rim of light parts them from a dark sky. */
 export function glaze(): MeshStandardMaterial {
   const material = new MeshStandardMaterial({ vertexColors: true, roughness: 0.5 });
   material.onBeforeCompile = (shader) => {
@@ -70,7 +70,8 @@ export function glaze(): MeshStandardMaterial {
     );
     shader.fragmentShader = `varying float vGlow;\n${shader.fragmentShader}`.replace(
       "#include <emissivemap_fragment>",
-      "totalEmissiveRadiance = diffuseColor.rgb * vGlow;",
+      `float rim = pow(1.0 - saturate(dot(normal, normalize(vViewPosition))), 2.0);
+      totalEmissiveRadiance = diffuseColor.rgb * vGlow + vec3(0.1, 0.12, 0.22) * rim;`,
     );
   };
   return material;
