@@ -48,7 +48,9 @@ test("panels and media", async (t) => {
   const neighbour = await listen(t, ({ url, headers }, response) => {
     visits.push({ url, cookie: headers.cookie });
     if (url === "/shy") response.setHeader("X-Frame-Options", "DENY");
-    response.setHeader("Access-Control-Allow-Origin", "*");
+    if (url === "/hop")
+      return response.writeHead(302, { Location: `${neighbour.url}/hop.png` }).end();
+    if (url !== "/hop.png") response.setHeader("Access-Control-Allow-Origin", "*");
     if (url.endsWith(".png")) return response.end(picture);
     response.setHeader("Content-Type", "text/html");
     response.end(`<h1>Page ${url}</h1><img src="/inner.png">`);
@@ -195,6 +197,12 @@ test("panels and media", async (t) => {
       panel: { id: "D", type: "video", content: `${url}/film` },
     });
     await show("E", "html", `<script>location = "${url}/left"</script>`);
+    await show("F", "image", `http://site.test:${neighbour.port}/hop`);
+    await eventually(() =>
+      frameOf("F")
+        .locator("img")
+        .evaluate((it) => it.naturalWidth === 320),
+    );
     await perform(page, "play_audio", { url: `${url}/sound` });
     await server.call("ar_open_browser", { url: `${url}/site` });
     const expected =
@@ -205,7 +213,8 @@ test("panels and media", async (t) => {
       [],
     );
     assert.equal(await windowOf(page, "B").getByRole("link").count(), 0);
-    await sees(windowOf(page, "D"), "The film did not load.");
+    await sees(frameOf("D"), "The film did not load.");
+    await shot(page, "panels-neighbour");
     await closeAll();
   });
 

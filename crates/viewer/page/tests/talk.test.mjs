@@ -141,6 +141,7 @@ test("talking to a model", async (t) => {
     response.writeHead(401).end('{"error": {"message": "That key is wrong."}}');
     await page.getByRole("alert").waitFor();
     await shot(page, "talk-fault");
+    await button(page, "Dismiss").click();
     await button(page, "Activity").click();
     await log.locator(".fault").waitFor();
   });

@@ -16,16 +16,21 @@ export interface Source {
   crossOrigin?: "anonymous";
 }
 
-/** The attributes with which an element loads a picture, a film or a sound. */
+/**
+ * The attributes with which an element loads a picture, a film or a sound. Any other server is asked
+ * without cookies, as it could redirect to a neighbour.
+ */
 export function mediaSource(text: string): Source | undefined {
   if (/^\s*data:(image|video|audio)\//i.test(text)) return { src: text.trim() };
   const url = webAddress(text);
-  return url && { crossOrigin: isNeighbour(url) ? "anonymous" : undefined, src: url.href };
+  return (
+    url && { crossOrigin: url.origin === location.origin ? undefined : "anonymous", src: url.href }
+  );
 }
 
 /** Why a source may have failed to load. */
 export function whyUnloaded(noun: string, source: Source | undefined): string {
   if (!source) return `This is not the address of a ${noun}.`;
-  const rule = " Another server on this host must allow it with Access-Control-Allow-Origin.";
+  const rule = " Its server must allow that, with Access-Control-Allow-Origin.";
   return `The ${noun} did not load.${source.crossOrigin ? rule : ""}`;
 }

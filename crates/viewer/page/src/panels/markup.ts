@@ -22,7 +22,8 @@ export function fromHtml(html: string): DocumentFragment {
   const fragment = clean ?? new DocumentFragment();
   for (const image of fragment.querySelectorAll("img")) {
     const source = mediaSource(image.getAttribute("src") ?? "");
-    if (source) Object.assign(image, source, { referrerPolicy: "no-referrer" });
+    const onerror = () => image.replaceWith(`[${image.alt || "A picture"} did not load]`);
+    if (source) Object.assign(image, source, { referrerPolicy: "no-referrer", onerror });
     else image.replaceWith(image.alt);
   }
   for (const link of fragment.querySelectorAll("a")) {

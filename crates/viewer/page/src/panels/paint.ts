@@ -11,6 +11,7 @@ const PIXELS = 1024;
 const MARGIN = 36;
 const HEAD = 92;
 const LINE = 42;
+const BLOCKS = "div, h1, h2, h3, li, p, pre, tr";
 const ELSEWHERE = "Leave the headset's view to see it on the page.";
 
 const STYLES = {
@@ -112,9 +113,10 @@ function blocksOf(parent: ParentNode): Block[] {
     if (tag === "PRE") return [["code", text]];
     if (tag === "LI") return [["text", `•  ${flowed}`]];
     if (/^H\d$/.test(tag)) return [["heading", flowed]];
-    if (!(node instanceof Element) || tag === "P") return [["text", flowed]];
-    if (tag !== "TR") return blocksOf(node);
-    return [["text", [...node.children].map((cell) => cell.textContent).join("  ·  ")]];
+    if (!(node instanceof Element)) return [["text", flowed]];
+    if (tag === "TR")
+      return [["text", [...node.children].map((it) => it.textContent).join("  ·  ")]];
+    return node.querySelector(BLOCKS) ? blocksOf(node) : [["text", flowed]];
   });
 }
 

@@ -4,10 +4,11 @@ import { useState } from "preact/hooks";
 import type { App } from "../app";
 import { Problem, Snippet, useTail } from "../ui/parts";
 import type { ShownPanel, TerminalEntry } from "../wire";
-import { mediaSource, webAddress, whyUnloaded } from "./address";
+import { mediaSource, whyUnloaded } from "./address";
 import { WayOut } from "./browser";
 import { Chart, Markdown } from "./lazy";
 import { Sandbox } from "./sandbox";
+import { MUTED, SURFACE } from "./theme";
 
 export function PanelView({ app, title, panel }: { app: App; title: string; panel: ShownPanel }) {
   const { type, content = "" } = panel;
@@ -15,7 +16,7 @@ export function PanelView({ app, title, panel }: { app: App; title: string; pane
     return <Sandbox key={content} app={app} title={title} panel={panel} />;
   }
   if (type === "image" || type === "video") {
-    return <Picture key={content} title={title} address={content} isFilm={type === "video"} />;
+    return <Picture key={content} app={app} title={title} panel={panel} />;
   }
   return (
     <div class="scroll content">
@@ -27,20 +28,31 @@ export function PanelView({ app, title, panel }: { app: App; title: string; pane
   );
 }
 
-function Picture({ title, address, isFilm }: { title: string; address: string; isFilm: boolean }) {
+function Picture({ app, title, panel }: { app: App; title: string; panel: ShownPanel }) {
   const [hasFailed, setFailed] = useState(false);
-  const [source, url] = [mediaSource(address), webAddress(address)];
-  if (!source || hasFailed) {
-    return (
-      <div class="content">
-        <Problem>{whyUnloaded(isFilm ? "film" : "picture", source)}</Problem>
-        {url && <WayOut href={url.href} />}
-      </div>
-    );
+  const source = mediaSource(panel.content ?? "");
+  const [tag, noun] = panel.type === "video" ? ["video", "film"] : ["img", "picture"];
+  if (source && !hasFailed) {
+    const shared = { ...source, class: "picture", onError: () => setFailed(true) };
+    if (tag === "video") return <video {...shared} aria-label={title} controls playsInline />;
+    return <img {...shared} alt={title} referrerpolicy="no-referrer" />;
   }
-  const shared = { ...source, class: "picture", onError: () => setFailed(true) };
-  if (isFilm) return <video {...shared} aria-label={title} controls playsInline />;
-  return <img {...shared} alt={title} referrerpolicy="no-referrer" />;
+  if (!source?.crossOrigin) return <Problem>{whyUnloaded(noun, source)}</Problem>;
+
+  // Many servers allow only a plain request, and from the sandbox even that carries no token.
+  const src = source.src.replaceAll("&", "&amp;").replaceAll('"', "&quot;");
+  const content = `<body style="margin: 0; display: grid; place-items: center; height: 100vh;
+    background: ${SURFACE}; color: ${MUTED}"><${tag} src="${src}" controls referrerpolicy="no-referrer"
+    style="max-width: 100vw; max-height: 100vh" onerror="this.replaceWith('The ${noun} did not load.')">`;
+  return (
+    <>
+      <Sandbox app={app} title={title} panel={{ ...panel, content }} />
+      <footer class="row">
+        <p class="grow clip">{new URL(source.src).host}</p>
+        <WayOut href={source.src} />
+      </footer>
+    </>
+  );
 }
 
 export function Terminal({ entries }: { entries: TerminalEntry[] }) {

@@ -73,7 +73,7 @@ function Senses({ app }: { app: App }) {
           {modes.map((mode) => (
             <Button key={mode} class="plain" onClick={() => enterXr(app, mode).catch(state.report)}>
               <Icon name="headset" />
-              Enter {mode.toUpperCase()}
+              <span class="verb">Enter</span> {mode.toUpperCase()}
             </Button>
           ))}
         </div>

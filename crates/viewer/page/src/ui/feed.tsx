@@ -7,12 +7,12 @@ import type { Entry, Seen } from "../wire";
 import { Icon, Spinner } from "./icons";
 import { dialog, showDrawer } from "./layout";
 import { Button, Dialog, Download, Empty, IconButton, Problem, useTail } from "./parts";
-import { type Call, deedOf } from "./words";
+import { type Call, deedOf, subjectOf } from "./words";
 
 const ENDINGS = { done: "check", failed: "alert", cancelled: "close" } as const;
 
 export function Feed({ app: { state } }: { app: App }) {
-  const [entries, saying] = [state.journal.value, state.saying.value?.caption?.text];
+  const entries = state.journal.value;
   return (
     <aside class="surface drawer activity" aria-label="Activity">
       <header class="heading">
@@ -28,12 +28,8 @@ export function Feed({ app: { state } }: { app: App }) {
           {entries.map((entry) => (
             <Line key={entry.id} entry={entry} />
           ))}
-          {saying && (
-            <div class="entry agent" aria-hidden="true">
-              <Markdown text={saying} />
-            </div>
-          )}
-          {!entries.length && !saying && (
+          <Saying state={state} />
+          {!entries.length && (
             <Empty icon="chat" title="Nothing yet">
               What the agent says, does and sees will be here.
             </Empty>
@@ -47,6 +43,17 @@ export function Feed({ app: { state } }: { app: App }) {
         </footer>
       )}
     </aside>
+  );
+}
+
+/** Apart from the rest, so that each new word redraws only this. */
+function Saying({ state }: { state: App["state"] }) {
+  const text = state.saying.value?.caption?.text;
+  if (!text) return null;
+  return (
+    <div class="entry agent" aria-hidden="true">
+      <Markdown text={text} />
+    </div>
   );
 }
 
@@ -69,7 +76,7 @@ function Line({ entry }: { entry: Entry }) {
 }
 
 function Deed({ call }: { call: Call }) {
-  const { state, note, file, seconds, project } = call;
+  const { state, note, file, seconds } = call;
   const time = seconds && seconds >= 1 ? `${seconds.toFixed(seconds < 10 ? 1 : 0)} s` : "";
   return (
     <>
@@ -79,7 +86,7 @@ function Deed({ call }: { call: Call }) {
             {state === "running" ? <Spinner /> : <Icon name={ENDINGS[state]} />}
           </span>
           <span class="clip grow">
-            {deedOf(call)} {project && <span class="quiet">{project}</span>}
+            {deedOf(call)} <span class="quiet">{subjectOf(call)}</span>
           </span>
           <small>{state === "cancelled" ? "Cancelled" : time}</small>
           <Icon name="forward" />

@@ -105,13 +105,20 @@ export function Asides({ app }: { app: App }) {
           </div>
         )}
       </div>
-      {fault && !drawers.value.includes("activity") && (
-        <div class="surface notice error" role="alert">
-          <Icon name="alert" />
-          <p>{fault.message}</p>
-        </div>
-      )}
-      {!caption.value && !fault && <Hint app={app} />}
+      {fault && <Fault key={fault.message} message={fault.message} />}
+      {!caption.value && <Hint app={app} />}
+    </div>
+  );
+}
+
+function Fault({ message }: { message: string }) {
+  const isRead = useSignal(false);
+  if (isRead.value || drawers.value.includes("activity")) return null;
+  return (
+    <div class="surface notice error" role="alert">
+      <Icon name="alert" />
+      <p>{message}</p>
+      <IconButton icon="close" label="Dismiss" onClick={() => (isRead.value = true)} />
     </div>
   );
 }

@@ -88,6 +88,12 @@ export function deedOf({ tool, command }: Call): string {
   return among(DEEDS, `${tool} ${command}`) ?? among(DEEDS, tool) ?? plain;
 }
 
+/** What a call is about, if the start of its arguments tells. */
+export function subjectOf({ project, arguments: start }: Call): string | undefined {
+  const keys = "id|target|title|text|url|(?:panel|object)_id|gesture|emotion|preset";
+  return project ?? new RegExp(`"(?:${keys})":"([^"\\\\]+)`).exec(start)?.[1];
+}
+
 export const callsIn = (journal: readonly Entry[]): Call[] =>
   journal.filter((entry) => entry.kind === "call");
 
