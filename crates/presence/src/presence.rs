@@ -176,7 +176,8 @@ impl Presence {
     /// Stops whatever the agent was in the middle of.
     fn hush(&mut self) {
         self.halt();
-        (self.state.voice, self.state.body.animation) = (Voice::default(), None);
+        self.state.voice = Voice { stops: self.state.voice.stops + 1, ..Voice::default() };
+        self.state.body.animation = None;
         self.state.status.become_only(AgentState::Idle);
     }
 }

@@ -29,6 +29,8 @@ pub struct Voice {
     pub utterance: Option<Cue<Utterance>>,
     /// Words that are still arriving.
     pub caption: Option<Caption>,
+    /// How many times it has been stopped. A real voice can outlast its estimate, and ends at this.
+    pub stops: u64,
 }
 
 /// Something said.

@@ -43,15 +43,21 @@ impl<'a> Hands<'a> {
         }?;
         let id = grip.entity().clone();
         self.grips.insert(hand, grip);
+        Ok(self.held(id).await)
+    }
+
+    async fn held(&self, id: Id) -> Held {
         let place = self.stage.read(|world| {
             let matrix = world.figures_under(&id).next().map(|it| it.world_from_entity.as_mat4());
             Held { id, matrix: matrix.unwrap_or_default().to_cols_array() }
         });
-        Ok(place.await)
+        place.await
     }
 
-    pub(crate) async fn shift(&self, hand: Hand, pose: Pose) -> Result<(), Failure> {
-        self.grips.get(&hand).ok_or_else(empty)?.move_to(pose.into()).await
+    pub(crate) async fn shift(&self, hand: Hand, pose: Pose) -> Result<Held, Failure> {
+        let grip = self.grips.get(&hand).ok_or_else(empty)?;
+        grip.move_to(pose.into()).await?;
+        Ok(self.held(grip.entity().clone()).await)
     }
 
     pub(crate) async fn release(&mut self, hand: Hand, throw: [f32; 3]) -> Result<(), Failure> {

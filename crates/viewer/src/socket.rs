@@ -193,7 +193,7 @@ impl Page<'_> {
             }
             Request::Activate { hand, id } => return Ok(hands.activate(hand, id).await?.into()),
             Request::Act { action } => return stage.obey(*action).await,
-            Request::Move { hand, pose } => hands.shift(hand, pose).await?,
+            Request::Move { hand, pose } => return Ok(json!(hands.shift(hand, pose).await?)),
             Request::Release { hand, throw } => hands.release(hand, throw).await?,
             Request::Control { hand, id, value } => hands.use_control(hand, id, value).await?,
             Request::Select { id } => stage.select(id).await?,

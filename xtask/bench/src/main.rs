@@ -5,6 +5,7 @@
 
 #![expect(clippy::print_stderr, clippy::print_stdout, reason = "it reports to a terminal")]
 
+mod blender;
 mod capture;
 mod edit;
 mod physics;
@@ -28,6 +29,9 @@ struct Options {
     /// How many times each side is measured.
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
+    /// Only the parts of `blender` whose name has this text, such as `heavy` or `many move`.
+    #[arg(long)]
+    only: Option<String>,
     /// A Python that has the baselines' packages.
     #[arg(long, hide = true, default_value = "python3")]
     python: PathBuf,
@@ -50,6 +54,8 @@ enum Name {
     Capture,
     /// The page: its first frame, an edit, and what 500 moving bodies send.
     Viewer,
+    /// Blender edits and renders, against the stock exporter and Cycles.
+    Blender,
 }
 
 impl Options {
@@ -88,6 +94,7 @@ fn main() -> Result<()> {
             Name::Edit => edit::measure(&options)?,
             Name::Capture => capture::measure(&options)?,
             Name::Viewer => viewer::measure(&options)?,
+            Name::Blender => blender::measure(&options)?,
         });
     }
     println!("{}", table::HEADER);

@@ -21,6 +21,8 @@ pub(crate) enum Goal {
     Within(f64),
     /// Ours is at most this, in the row's unit.
     AtMost(f64),
+    /// Ours is at least this.
+    AtLeast(f64),
     /// It is only reported.
     None,
 }
@@ -36,9 +38,11 @@ impl fmt::Display for Row {
                 (loss, format!("at most {times}×"), loss.is_some_and(|loss| loss <= times))
             }
             Goal::AtMost(most) => (gain, format!("at most {most} {unit}"), ours <= most),
+            Goal::AtLeast(least) => (None, format!("at least {least} {unit}"), ours >= least),
             Goal::None => (gain, String::new(), false),
         };
-        let figure = |value: f64| format!("{value:.*} {unit}", if value < 10.0 { 2 } else { 0 });
+        let digits = |value: f64| if value < 10.0 { 2 } else { usize::from(unit == "%") };
+        let figure = |value: f64| format!("{value:.*} {unit}", digits(value));
         let baseline = baseline.map(figure).unwrap_or_default();
         let ratio = ratio.map(|ratio| format!("{ratio:.2}×")).unwrap_or_default();
         let met = if goal.is_empty() { "" } else if met { "yes" } else { "no" };

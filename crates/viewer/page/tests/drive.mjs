@@ -17,6 +17,8 @@ import { chromium } from "playwright-core";
 export const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
 const { env } = process;
 export const BINARY = env.NGRAM_SPATIAL ?? beside("../../../../target/debug/ngram-spatial");
+/** Without a GPU, Mesa draws faster than Chromium's own software, and keeps its compiled shaders. */
+const GRAPHICS = ["--use-gl=angle", "--use-angle=gl-egl", "--ignore-gpu-blocklist", "--enable-gpu"];
 const PATIENCE_MS = 90_000;
 
 const scratch = mkdtempSync(join(tmpdir(), "ngram-page-"));
@@ -113,7 +115,7 @@ export async function watch(t, server, { prepare, link = server.link, ...options
   browser ??= chromium.launch({
     executablePath:
       env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
-    args: ["--enable-unsafe-swiftshader", "--host-resolver-rules=MAP *.test 127.0.0.1"],
+    args: [...GRAPHICS, "--host-resolver-rules=MAP *.test 127.0.0.1"],
   });
   const context = await (await browser).newContext({
     viewport: { width: 960, height: 600 },

@@ -268,3 +268,11 @@ test("the first load is under 400 KB, and an idle page draws nothing", async (t)
     return spatial.view.frames === frames;
   });
 });
+
+test("with --lan, the page and its socket come over HTTPS on one port", async (t) => {
+  const { link, port } = await serve({ flags: ["--lan"] });
+  assert.match(link, /^https:/);
+  const own = `https://127.0.0.1:${port}/${new URL(link).search}`;
+  const page = await watch(t, { link: own }, { ...SMALL, ignoreHTTPSErrors: true });
+  assert.equal(await page.evaluate(() => spatial.link.connection.value), "open");
+});

@@ -34,7 +34,7 @@ pub(crate) struct Feed {
     projects: Sent<Vec<Project>>,
     sharing: Sent<Sharing>,
     body: Sent<Body>,
-    said: Sent<Option<u64>>,
+    said: Sent<(Option<u64>, u64)>,
     saying: Sent<Saying>,
     status: Sent<Status>,
     /// Panels and media can be large, and change only with the serial number of the presence.
@@ -77,7 +77,8 @@ impl Feed {
             revision: link.revision,
         });
         let voice = &presence.voice;
-        let utterance = self.said.changed(&voice.utterance.as_ref().map(|cue| cue.serial));
+        let utterance =
+            self.said.changed(&(voice.utterance.as_ref().map(|cue| cue.serial), voice.stops));
         let has_acted = self.serial.changed(&presence.serial).is_some();
         let update = Update {
             world: self.world.changed(&state),
@@ -85,7 +86,8 @@ impl Feed {
             projects: self.projects.changed(&projects.collect()),
             sharing: self.sharing.changed(&sharing),
             body: self.body.changed(&presence.body),
-            said: utterance.map(|_| Said { utterance: voice.utterance.clone() }),
+            said: utterance
+                .map(|_| Said { utterance: voice.utterance.clone(), stops: voice.stops }),
             saying: self.saying.changed(&Saying { caption: voice.caption.clone() }),
             status: self.status.changed(&presence.status),
             panels: has_acted.then(|| self.panels.changed(&presence.panels)).flatten(),

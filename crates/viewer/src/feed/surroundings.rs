@@ -8,7 +8,7 @@ use std::{
 };
 
 use image::{
-    DynamicImage, ImageBuffer, Rgb,
+    DynamicImage, Rgb, Rgb32FImage, RgbImage,
     codecs::{hdr::HdrEncoder, jpeg::JpegEncoder},
 };
 use ngram_model::{
@@ -25,8 +25,17 @@ use crate::{
     wire::{Fog, Sun, Surroundings},
 };
 
-/// Pixels around the horizon of what surfaces reflect. A capture has about as many.
-const REFLECTION_WIDTH: usize = 256;
+/// About as fine as what a capture's surfaces reflect.
+const REFLECTION_SIDE: u32 = 64;
+/// The middle of each face of a cube map, and its way across and down. three.js mirrors X.
+const FACES: [[Vec3A; 3]; 6] = [
+    [Vec3A::NEG_X, Vec3A::NEG_Z, Vec3A::NEG_Y],
+    [Vec3A::X, Vec3A::Z, Vec3A::NEG_Y],
+    [Vec3A::Y, Vec3A::NEG_X, Vec3A::Z],
+    [Vec3A::NEG_Y, Vec3A::NEG_X, Vec3A::NEG_Z],
+    [Vec3A::Z, Vec3A::NEG_X, Vec3A::NEG_Y],
+    [Vec3A::NEG_Z, Vec3A::X, Vec3A::NEG_Y],
+];
 const SKY_QUALITY: u8 = 92;
 
 /// Bakes an environment once, however many pages show it.
@@ -100,9 +109,25 @@ impl Baked {
     }
 }
 
+/// Blurring it in the page would take seconds on a machine without a GPU.
 fn reflections(rig: &Rig) -> Option<Vec<u8>> {
     let light = rig.environment.as_ref()?;
-    let picture = unroll(REFLECTION_WIDTH, |towards| light.radiance(towards, 0.0).to_array());
+    let roughest = REFLECTION_SIDE.ilog2() - 2;
+    let mut pixels = Vec::new();
+    for level in 0..=roughest + 1 {
+        let side = REFLECTION_SIDE >> level;
+        let roughness = 1.0 - (1.0 - level as f32 / roughest as f32).max(0.0).sqrt();
+        let offset = |pixel: u32| (2 * (pixel % side) + 1) as f32 / side as f32 - 1.0;
+        for [middle, across, down] in FACES {
+            let towards = |pixel| middle + across * offset(pixel) + down * offset(pixel / side);
+            pixels.extend(
+                (0..side * side).flat_map(|it| light.radiance(towards(it), roughness).to_array()),
+            );
+        }
+    }
+    let rows = pixels.len().div_ceil(3 * REFLECTION_SIDE as usize);
+    pixels.resize(3 * REFLECTION_SIDE as usize * rows, 0.0);
+    let picture = Rgb32FImage::from_raw(REFLECTION_SIDE, rows as u32, pixels)?;
     let mut file = Cursor::new(Vec::new());
     DynamicImage::from(picture).write_with_encoder(HdrEncoder::new(&mut file)).ok()?;
     Some(file.into_inner())
@@ -119,15 +144,9 @@ fn sky(rig: &Rig) -> Option<Vec<u8>> {
 }
 
 /// An equirectangular picture, with +X in its middle as three.js has it.
-fn unroll<T: image::Primitive>(
-    width: usize,
-    color: impl Fn(Vec3A) -> [T; 3],
-) -> ImageBuffer<Rgb<T>, Vec<T>>
-where
-    Rgb<T>: image::Pixel<Subpixel = T>,
-{
+fn unroll(width: usize, color: impl Fn(Vec3A) -> [u8; 3]) -> RgbImage {
     let (width, height) = (width.max(2) as u32, width.max(2) as u32 / 2);
-    ImageBuffer::from_fn(width, height, |x, y| {
+    RgbImage::from_fn(width, height, |x, y| {
         let (around, down) = ((x as f32 + 0.5) / width as f32, (y as f32 + 0.5) / height as f32);
         let ((across, ahead), (level, up)) =
             (((around - 0.5) * TAU).sin_cos(), (down * PI).sin_cos());

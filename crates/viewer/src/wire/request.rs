@@ -47,7 +47,7 @@ pub enum Request {
         /// The hand at the point where it touches the thing, in the world.
         pose: Pose,
     },
-    /// Move a hand that holds something.
+    /// Move a hand that holds something. The answer is a [`Held`](super::Held).
     Move {
         /// Which.
         hand: Hand,

@@ -19,7 +19,9 @@ pub struct Surroundings {
     pub below: Rgb,
     /// Light from everywhere.
     pub ambient: Rgb,
-    /// What surfaces reflect: an equirectangular Radiance HDR.
+    /// What surfaces reflect: a Radiance HDR whose pixels, row after row, are the faces of a cube map
+    /// as wide as the picture, then those of each mipmap down to two pixels, each for a rougher
+    /// surface as three.js has them.
     pub reflections: Option<Hash>,
     /// Multiplies that.
     pub reflection_intensity: f32,

@@ -105,6 +105,8 @@ pub struct Update {
 pub struct Said {
     /// None once it has been read out, or stopped.
     pub utterance: Option<Cue<Utterance>>,
+    /// How many times the agent has been stopped.
+    pub stops: u64,
 }
 
 /// The agent's unfinished speech.
@@ -192,7 +194,7 @@ pub struct Project {
     pub revision: u64,
 }
 
-/// The answer to a grab.
+/// The answer to a grab or a move.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Held {
     /// What is held, which may be an ancestor of what was touched.

@@ -63,7 +63,7 @@ fn step() -> impl Strategy<Value = Step> {
     let patch = prop_oneof![
         (0..9).prop_map(|x| json!({"transform": {"position": [x, 1, 0]}})),
         (1..4).prop_map(|x| json!({"transform": {"scale": [x, 1, 1]}})),
-        (0..9).prop_map(|red| json!({"material": {"color": format!("#{red}00")}})),
+        (0..9).prop_map(|red| json!({"material": {"color": format!("#{red}00000")}})),
         any::<bool>().prop_map(|visible| json!({"visible": visible})),
         proptest::option::of(id()).prop_map(|parent| json!({"parent": parent})),
         Just(json!({"physics": {}})),

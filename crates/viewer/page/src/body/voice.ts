@@ -1,6 +1,7 @@
 /** Says lines one after another: from a recording, in the browser's voice, or only as a caption. */
 
 import { type ReadonlySignal, signal } from "@preact/signals";
+import { mediaSource } from "../panels/address";
 import type { VoiceConfig } from "../wire";
 
 const LETTERS_A_SECOND = 15;
@@ -91,7 +92,7 @@ export class Voice {
   }
 
   #playRecording(line: Line, signal: AbortSignal): void {
-    const audio = new Audio(line.recording);
+    const audio = Object.assign(new Audio(), mediaSource(line.recording));
     const fail = () => signal.aborted || this.#play({ ...line, recording: undefined });
     const follow = () => {
       const sentence = sentenceAt(line.sentences, audio.currentTime / audio.duration);

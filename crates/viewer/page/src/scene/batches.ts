@@ -32,6 +32,7 @@ export interface Kind {
   /** Whether its matrix turns it inside out. Only a whole batch can be drawn that way. */
   mirrored: boolean;
   seeThrough: boolean;
+  castsShadow: boolean;
 }
 
 export class Batches {
@@ -126,11 +127,11 @@ export class Batch {
   }
 
   #allocate(room: number): InstancedMesh {
-    const { geometry, material, mirrored, seeThrough } = this.kind;
+    const { geometry, material, mirrored, castsShadow } = this.kind;
     const mesh = new InstancedMesh(geometry, material, room);
     mesh.instanceMatrix.setUsage(DynamicDrawUsage);
     mesh.instanceColor = new InstancedBufferAttribute(new Float32Array(3 * room), 3);
-    [mesh.visible, mesh.castShadow, mesh.receiveShadow] = [false, !seeThrough, true];
+    [mesh.visible, mesh.castShadow, mesh.receiveShadow] = [false, castsShadow, true];
     mesh.matrixAutoUpdate = false;
     if (mirrored) mesh.matrix.copy(MIRROR);
     this.parent.add(mesh);

@@ -17,7 +17,7 @@ import type { Look, Paint, Part } from "../wire";
 import type { Batch, Batches, Instance } from "./batches";
 import { type Form, form } from "./blobs";
 import { Label } from "./label";
-import { isSeeThrough, material } from "./materials";
+import { castsShadow, isSeeThrough, material } from "./materials";
 import { Holdings } from "./pool";
 import { Puppet } from "./puppet";
 
@@ -137,6 +137,7 @@ export class Figure {
       material: await material(this.#holdings, { ...paint, color: [1, 1, 1] }, shape),
       mirrored: scratch.fromArray(part.matrix).determinant() < 0,
       seeThrough: isSeeThrough(paint),
+      castsShadow: castsShadow(paint),
     });
     const color = new Color(...paint.color);
     for (const matrix of placements(part)) {
@@ -160,6 +161,6 @@ function drawable(shape: Form, surface: Material, paint: Paint, skinned: boolean
   if (shape.corners === 1) return new Points(shape.geometry, surface);
   if (shape.corners === 2) return new LineSegments(shape.geometry, surface);
   const mesh = new Triangles(shape.geometry, surface);
-  [mesh.castShadow, mesh.receiveShadow] = [!isSeeThrough(paint), true];
+  [mesh.castShadow, mesh.receiveShadow] = [castsShadow(paint), true];
   return mesh;
 }

@@ -17,8 +17,11 @@ import { type Holdings, Pool } from "./pool";
 
 const LINE_PIXELS = 96;
 const MOST_PIXELS = 2048;
+/** The font that the stage lays words out in, and its closest kin. */
+const FONTS = '"DejaVu Sans", Verdana, sans-serif';
 /** These are in heights of a line. */
-const FONT_SIZE = 0.72;
+const FONT_SIZE = 0.79;
+const BASELINE = 0.77;
 const OUTLINE = 0.07;
 const STROKE = 0.045;
 const CORNER = 0.35;
@@ -110,11 +113,15 @@ function draw({ lines, color, backing, text, card, margin, rise, mount }: Words)
     pen.fill();
     pen.resetTransform();
   }
-  pen.font = `600 ${FONT_SIZE * pixels}px system-ui, sans-serif`;
-  [pen.textAlign, pen.textBaseline, pen.lineJoin] = ["center", "middle", "round"];
+  pen.font = `${FONT_SIZE * pixels}px ${FONTS}`;
+  [pen.textAlign, pen.textBaseline, pen.lineJoin] = ["center", "alphabetic", "round"];
   [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = [ink, plate, 2 * OUTLINE * pixels];
   lines.forEach((line, row) => {
-    const at = [(width / 2) * pixels, (margin + row + 0.5) * pixels, text[0] * pixels] as const;
+    const at = [
+      (width / 2) * pixels,
+      (margin + row + BASELINE) * pixels,
+      text[0] * pixels,
+    ] as const;
     if (mount.type === "floating") pen.strokeText(line, ...at);
     pen.fillText(line, ...at);
   });

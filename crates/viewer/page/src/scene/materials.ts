@@ -23,6 +23,7 @@ import {
 import type { Paint, Map as PaintMap, Role } from "../wire";
 import { type Form, image } from "./blobs";
 import { type Holdings, Pool } from "./pool";
+import { adjust } from "./shading";
 
 const POINT_PIXELS = 3;
 const WRAPS = {
@@ -42,6 +43,10 @@ const [materials, textures] = [new Pool<Promise<Material>>(), new Pool<Promise<T
 
 /** Whether what lies behind shows through, so that the order of drawing matters. */
 export const isSeeThrough = (paint: Paint): boolean => paint.blend || paint.transmission > 0;
+
+/** Whether it blocks at least half of the light all over, or all of it where it is not cut out. */
+export const castsShadow = ({ blend, opacity, transmission, maps }: Paint): boolean =>
+  transmission <= 0.5 && (!blend || (opacity >= 0.5 && maps.every((it) => it.role !== "color")));
 
 /** The material for `paint` on a mesh of this form. */
 export function material(holder: Holdings, paint: Paint, form: Form): Promise<Material> {
@@ -69,6 +74,7 @@ function make(paint: Paint, form: Form, maps: MeshStandardMaterialParameters): M
     depthWrite: !paint.blend,
     alphaTest: paint.cutoff,
     side: paint.doubleSided ? DoubleSide : FrontSide,
+    shadowSide: DoubleSide,
     vertexColors: geometry.hasAttribute("color"),
   };
   const unlit = { ...common, toneMapped: false };
@@ -89,9 +95,10 @@ function make(paint: Paint, form: Form, maps: MeshStandardMaterialParameters): M
     flatShading: !geometry.hasAttribute("normal"),
   };
   const { transmission } = paint;
-  return transmission
+  const made = transmission
     ? new MeshPhysicalMaterial({ ...lit, transmission })
     : new MeshStandardMaterial(lit);
+  return Object.assign(made, { onBeforeCompile: adjust });
 }
 
 function texture(holder: Holdings, map: PaintMap): Promise<Texture> {

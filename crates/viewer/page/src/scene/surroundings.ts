@@ -5,7 +5,6 @@ import {
   AmbientLight,
   Color,
   DirectionalLight,
-  EquirectangularReflectionMapping,
   Fog,
   FogExp2,
   HemisphereLight,
@@ -15,11 +14,11 @@ import {
   TextureLoader,
   Vector3,
 } from "three";
-import { HDRLoader } from "three/addons/loaders/HDRLoader.js";
 import type { App } from "../app";
 import type { Fog as Haze, Sun } from "../wire";
 import { Backdrop } from "./backdrop";
 import { Ground } from "./ground";
+import { loadReflections } from "./reflections";
 import type { View } from "./view";
 
 const SHADOW_PIXELS = 2048;
@@ -31,6 +30,8 @@ export function attachSurroundings({ view, state }: App): void {
   const [hemisphere, ambient] = [new HemisphereLight(), new AmbientLight()];
   const [backdrop, ground] = [new Backdrop(), new Ground()];
   const suns: DirectionalLight[] = [];
+  // Drawing before the reflections have come would compile every shader twice.
+  scene.visible = false;
   scene.add(hemisphere, ambient, backdrop.mesh, ground.group);
   const showsRoom = computed(
     () => view.mode.value === "ar" && (state.surroundings.value?.passthrough ?? true),
@@ -38,7 +39,6 @@ export function attachSurroundings({ view, state }: App): void {
 
   effect(() => {
     const it = state.surroundings.value;
-    scene.visible = it !== undefined;
     if (!it) return;
     it.suns.forEach((sun, index) => {
       suns[index] ??= addSun(view);
@@ -68,16 +68,16 @@ export function attachSurroundings({ view, state }: App): void {
       if (wanted.peek() !== next) return texture?.dispose();
       shown?.dispose();
       shown = texture;
-      if (texture) texture.mapping = EquirectangularReflectionMapping;
       show(texture);
       view.invalidate();
     });
   };
   follow(
     () => state.surroundings.value?.reflections,
-    (url) => new HDRLoader().loadAsync(url),
+    loadReflections,
     (texture) => {
       scene.environment = texture;
+      scene.visible = state.surroundings.peek() !== undefined;
     },
   );
   follow(() => state.surroundings.value?.sky, loadSky, backdrop.setSky);
