@@ -43,6 +43,6 @@ pub use assembly::Assembly;
 pub use boxes::Heading;
 pub use budget::{Budget, Spent};
 pub use cache::Cache;
-pub use inspect::{Fault, Flaw, Inspection, Spot};
+pub use inspect::{Fault, Flaw, Inspection, Scope, Spot};
 pub use piece::Piece;
 pub use scene::{Hit, Role, Scene, Thing};

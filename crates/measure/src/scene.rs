@@ -24,8 +24,10 @@ const ASIDE: Vec3 = Vec3::new(1.3e-5, 0.7e-5, 1.9e-5);
 pub enum Role {
     /// Anything.
     Still,
-    /// Anything but floating: it moves, or is hung.
+    /// Anything but hovering: it moves, or is hung.
     Free,
+    /// Only what is wrong within its model: it goes wherever it is sent.
+    Driven,
     /// Nothing.
     Exempt,
 }
@@ -164,11 +166,6 @@ impl<T: Thing> Scene<T> {
         }
     }
 
-    /// The pieces of the thing with this id.
-    pub fn pieces(&self, id: &str, budget: &Budget) -> Result<&[Piece], Spent> {
-        self.entry(id).map_or(Ok(&[]), |entry| Ok(&self.open(entry, budget)?.0))
-    }
-
     /// The first `most` pieces along a ray, nearest first. `direction` has unit length.
     pub fn cast(
         &self,
@@ -219,13 +216,17 @@ impl<T: Thing> Scene<T> {
         })
     }
 
-    pub(crate) fn spots<'a>(
+    /// The pieces of the thing with this id.
+    pub(crate) fn spots(
         &self,
-        entry: &'a Entry<T>,
+        id: &str,
         budget: &Budget,
-    ) -> Result<impl Iterator<Item = Spot<'a, T>> + use<'a, T>, Spent> {
-        let pieces = &self.open(entry, budget)?.0;
-        Ok((0..pieces.len()).map(move |index| entry.spot(pieces, index)))
+    ) -> Result<impl Iterator<Item = Spot<'_, T>> + use<'_, T>, Spent> {
+        let opened = self.entry(id).map(|entry| Ok((entry, &self.open(entry, budget)?.0)));
+        Ok(opened
+            .transpose()?
+            .into_iter()
+            .flat_map(|(entry, pieces)| (0..pieces.len()).map(|index| entry.spot(pieces, index))))
     }
 
     /// Visits the pieces whose boxes meet `region`, for as long as `visit` says true.
@@ -273,6 +274,6 @@ impl<T: Thing> Scene<T> {
 impl<T> Entry<T> {
     fn spot<'a>(&'a self, pieces: &'a [Piece], index: usize) -> Spot<'a, T> {
         let (place, siblings) = ([self.slot as u32, index as u32], pieces.len());
-        Spot { thing: &self.thing, piece: &pieces[index], place, siblings }
+        Spot { thing: &self.thing, piece: &pieces[index], place, siblings, base: self.bounds.min.y }
     }
 }

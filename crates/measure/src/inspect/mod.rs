@@ -26,6 +26,8 @@ pub struct Spot<'a, T> {
     pub(crate) place: Place,
     /// How many pieces the thing has.
     pub(crate) siblings: usize,
+    /// The height of the thing's lowest point.
+    pub(crate) base: f32,
 }
 
 /// A thing's slot, and a piece's index in it.
@@ -98,6 +100,15 @@ pub struct Fault<'a, T> {
     pub fresh: bool,
 }
 
+/// How much of a model is inspected.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// Only how it stands among other things. It counts as sound, and as holding together.
+    Placement,
+    /// Also how it is made.
+    Parts,
+}
+
 /// What an inspection found.
 #[derive(Debug)]
 pub struct Inspection<'a, T> {
@@ -120,6 +131,9 @@ struct Inspector<'a, 'b, T> {
     supported: HashMap<Place, bool>,
     /// The slots of the things that were asked about.
     asked: HashSet<u32>,
+    scope: Scope,
+    /// By slot, the largest piece of each model that may hover, which the rest must be joined to.
+    cores: HashMap<u32, Spot<'a, T>>,
 }
 
 impl<T: Thing> Scene<T> {
@@ -129,12 +143,22 @@ impl<T: Thing> Scene<T> {
         &self,
         ids: impl IntoIterator<Item = &'i str>,
         vacated: &[Bounds],
+        scope: Scope,
         budget: &Budget,
     ) -> Inspection<'_, T> {
-        let (deepest, buried, tried, supported, asked) = Default::default();
-        let faults = Vec::new();
-        let mut inspector =
-            Inspector { scene: self, budget, faults, deepest, buried, tried, supported, asked };
+        let (faults, deepest, buried, tried, supported, asked, cores) = Default::default();
+        let mut inspector = Inspector {
+            scene: self,
+            budget,
+            faults,
+            deepest,
+            buried,
+            tried,
+            supported,
+            asked,
+            scope,
+            cores,
+        };
         let complete = inspector.run(ids, vacated).is_ok();
         Inspection { faults: inspector.faults, complete }
     }
@@ -150,7 +174,8 @@ impl<'a, T: Thing> Inspector<'a, '_, T> {
         let mut spots = Vec::new();
         for entry in ids.into_iter().filter_map(|id| scene.entry(id)) {
             if entry.thing.role() != Role::Exempt {
-                let judged = scene.spots(entry, budget)?.filter(|it| it.role() != Role::Exempt);
+                let judged =
+                    scene.spots(entry.thing.id(), budget)?.filter(|it| it.role() != Role::Exempt);
                 spots.extend(judged.map(|spot| (!entry.former.contains(&spot.piece.key), spot)));
             }
         }
@@ -160,6 +185,12 @@ impl<'a, T: Thing> Inspector<'a, '_, T> {
         spots.sort_by(|a, b| b.0.cmp(&a.0).then(height(&a.1).total_cmp(&height(&b.1))));
         for &(fresh, spot) in &spots {
             self.check_floor(spot, fresh);
+            if spot.role() != Role::Still && spot.thing.model().is_some() && !self.is_rigid(spot) {
+                let core = self.cores.entry(spot.place[0]).or_insert(spot);
+                if spot.piece.bounds().radius() > core.piece.bounds().radius() {
+                    *core = spot;
+                }
+            }
         }
         for &(fresh, spot) in &spots {
             self.check_facing(spot, fresh)?;
@@ -173,17 +204,26 @@ impl<'a, T: Thing> Inspector<'a, '_, T> {
         })
     }
 
+    /// Whether it is of a model that is taken as it is.
+    fn is_rigid(&self, spot: Spot<T>) -> bool {
+        spot.thing.model().is_some()
+            && (self.scope == Scope::Placement || !self.asked.contains(&spot.place[0]))
+    }
+
     /// Something broad and low is ground, which may lie at any level.
     fn check_floor(&mut self, spot: Spot<'a, T>, fresh: bool) {
         let (size, metres) = (spot.piece.bounds().size(), -spot.piece.bounds().min.y);
         let is_ground = size.x.min(size.z) >= (5.0 * size.y).max(1.5);
-        if metres > 2.0 * spot.piece.tolerance() && !is_ground {
+        if metres > 2.0 * spot.piece.tolerance() && !is_ground && spot.role() < Role::Driven {
             let fault = Fault { spot, flaw: Flaw::BelowFloor, metres, fresh };
             self.keep_deepest([None, Some(spot.thing.object())], fault);
         }
     }
 
     fn check_facing(&mut self, spot: Spot<'a, T>, fresh: bool) -> Result<(), Spent> {
+        if self.is_rigid(spot) {
+            return Ok(());
+        }
         let bounds = spot.piece.bounds();
         let wholly = match spot.piece.facing(self.budget)? {
             Facing::Open | Facing::Outwards => return Ok(()),
@@ -209,7 +249,11 @@ impl<'a, T: Thing> Inspector<'a, '_, T> {
         let mut clashes = 0;
         self.tried.insert(spot.place);
         self.scene.each_near(spot.piece.bounds(), self.budget, |other| {
-            if other.role() != Role::Exempt && !self.tried.contains(&other.place) {
+            let counts = match other.place[0] == spot.place[0] {
+                true => other.role() < Role::Exempt && !self.is_rigid(spot),
+                false => other.role().max(spot.role()) < Role::Driven,
+            };
+            if counts && !self.tried.contains(&other.place) {
                 clashes += usize::from(self.check_pair(spot, other, fresh)?);
             }
             Ok(clashes < CLASHES)

@@ -28,9 +28,15 @@ impl<'a, T: Thing> Inspector<'a, '_, T> {
     }
 
     fn stands(&self, spot: Spot<T>) -> bool {
-        spot.role() != Role::Still
-            || spot.piece.bounds().min.y <= spot.piece.tolerance()
-            || self.supported.get(&spot.place) == Some(&true)
+        let hovers = match spot.role() {
+            Role::Still => false,
+            Role::Free | Role::Driven => {
+                self.cores.get(&spot.place[0]).is_none_or(|core| core.place == spot.place)
+            }
+            Role::Exempt => true,
+        };
+        let height = if self.is_rigid(spot) { spot.base } else { spot.piece.bounds().min.y };
+        hovers || height <= spot.piece.tolerance() || self.supported.get(&spot.place) == Some(&true)
     }
 
     /// Gathers what `start` is connected to, lowest first, until some of it stands.
@@ -39,7 +45,7 @@ impl<'a, T: Thing> Inspector<'a, '_, T> {
             return Ok(true);
         }
         let (mut reached, mut candidates, mut strangers) = (HashSet::new(), BTreeMap::new(), 0);
-        let mut next = Some(start);
+        let (mut next, mut models) = (Some(start), HashSet::new());
         while let Some(spot) = next.take() {
             reached.insert(spot.place);
             cluster.push(spot);
@@ -47,16 +53,24 @@ impl<'a, T: Thing> Inspector<'a, '_, T> {
             if self.stands(spot) || strangers > SCENERY {
                 return Ok(true);
             }
+            let mut offer = |other: Spot<'a, T>| {
+                // What is above the floor has a height whose bits sort as it does.
+                let height = other.piece.bounds().min.y.to_bits();
+                if !reached.contains(&other.place) {
+                    candidates.insert((height, other.place, spot.place), (spot, other));
+                }
+                self.budget.spend(8)
+            };
+            if self.is_rigid(spot) && models.insert(spot.place[0]) {
+                self.scene.spots(spot.thing.id(), self.budget)?.try_for_each(&mut offer)?;
+            }
             let region = boxes::grown(spot.piece.bounds(), spot.piece.tolerance());
             let mut is_held = false;
             self.scene.each_near(region, self.budget, |other| {
                 if self.stands(other) {
                     is_held = self.touch(spot, other)?;
-                } else if !reached.contains(&other.place) {
-                    // Whatever does not stand is above the floor, so its bits sort as its height.
-                    let height = other.piece.bounds().min.y.to_bits();
-                    self.budget.spend(8)?;
-                    candidates.insert((height, other.place, spot.place), (spot, other));
+                } else {
+                    offer(other)?;
                 }
                 Ok(!is_held)
             })?;
@@ -73,6 +87,9 @@ impl<'a, T: Thing> Inspector<'a, '_, T> {
     }
 
     fn touch(&self, a: Spot<T>, b: Spot<T>) -> Result<bool, Spent> {
+        if a.place[0] == b.place[0] && self.is_rigid(a) {
+            return Ok(true);
+        }
         let (budget, tolerance) = (self.budget, a.piece.tolerance().min(b.piece.tolerance()));
         let touch = self.recall(Question::Touch, a, b, || {
             let touches = a.piece.gap(b.piece, tolerance, tolerance, budget)?.is_some()

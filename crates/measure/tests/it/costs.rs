@@ -6,7 +6,7 @@ use super::*;
 
 fn steps(scene: &Scene<Prop>, id: &str) -> u64 {
     let budget = plenty();
-    assert!(scene.inspect([id], &[], &budget).complete);
+    assert!(scene.inspect([id], &[], Scope::Parts, &budget).complete);
     u64::MAX - budget.left()
 }
 
@@ -61,7 +61,7 @@ fn a_model_pays_only_for_the_part_that_moved() {
     let moved = steps(&scene, "rings");
     assert!(again < 2_000 && moved < 1_500_000, "{first}, {again}, {moved}");
 
-    let faults = scene.inspect(["rings"], &[], &plenty()).faults;
+    let faults = scene.inspect(["rings"], &[], Scope::Parts, &plenty()).faults;
     let fresh: Vec<_> = faults.iter().filter(|it| it.fresh).map(|it| it.spot.index()).collect();
     assert_eq!((faults.len(), fresh), (7, vec![Some(7)]));
 }
@@ -73,7 +73,7 @@ fn a_budget_that_runs_out_leaves_only_true_faults_and_says_so() {
     let ids: Vec<_> = (0..12).map(|n| stack(n).0).collect();
     let inspect = |budget: Budget| {
         let scene = scene((0..12).map(stack));
-        let inspection = scene.inspect(ids.iter().map(String::as_str), &[], &budget);
+        let inspection = scene.inspect(ids.iter().map(String::as_str), &[], Scope::Parts, &budget);
         assert!(inspection.faults.is_empty());
         inspection.complete
     };

@@ -7,7 +7,7 @@ mod geometry;
 
 use std::sync::Arc;
 
-use ngram_measure::{Assembly, Budget, Cache, Flaw, Piece, Role, Scene, Thing};
+use ngram_measure::{Assembly, Budget, Cache, Flaw, Piece, Role, Scene, Scope, Thing};
 use ngram_model::{
     Bounds, Material, Mesh, Model, Part, Shape,
     glam::{Mat4, Quat, Vec3},
@@ -91,7 +91,7 @@ fn scene(things: impl IntoIterator<Item = (impl Into<String>, Part)>) -> Scene<P
 /// Each fault as `kind id millimetres`, in order of that.
 fn faults(things: &[(&str, Part)]) -> Vec<String> {
     let scene = scene(things.iter().cloned());
-    let inspection = scene.inspect(things.iter().map(|(id, _)| *id), &[], &plenty());
+    let inspection = scene.inspect(things.iter().map(|(id, _)| *id), &[], Scope::Parts, &plenty());
     assert!(inspection.complete);
     let mut faults = Vec::from_iter(inspection.faults.iter().map(|fault| {
         let kind = match fault.flaw {

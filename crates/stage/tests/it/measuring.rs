@@ -171,6 +171,6 @@ async fn the_fullest_measurement_fits_in_a_result() {
     create(&stage, ids.iter().enumerate().map(odd)).await;
     for query in [json!({}), json!({"ids": ids[..8]})] {
         let result = world(&stage, "measure", query).await.unwrap();
-        assert!(result.to_string().len() < RESULT_BYTES - 200 && found(&result).len() == 8);
+        assert!(result.to_string().len() < RESULT_BYTES - 200 && found(&result).len() == 4);
     }
 }

@@ -131,3 +131,20 @@ async fn a_trial_that_is_dropped_makes_way_for_the_next_with_its_filmstrip() {
         "{report}"
     );
 }
+
+#[tokio::test]
+async fn a_figment_behaves_in_the_copy_alone() {
+    let (stage, _, _folder) = manual();
+    create(&stage, [ball("bell", 1.0)]).await;
+    let source = "return {event(e) { if (e.type === 'collision' && api.property('armed')) api.signal('rang'); }};";
+    let definition =
+        json!({"properties": {"armed": {"value": false}}, "behavior": {"source": source}});
+    let attach =
+        json!({"command": "attach", "id": "bell", "definition": definition, "start": true});
+    world(&stage, "figment", attach).await.unwrap();
+
+    let arm = [json!({"op": "figment.property", "id": "bell", "name": "armed", "value": true})];
+    let report = simulate(&stage, json!({"seconds": 1, "operations": arm})).await;
+    assert_eq!(report["events"][0]["what"], "rang", "{report}");
+    assert_eq!(simulate(&stage, json!({"seconds": 1})).await["events"], Value::Null);
+}

@@ -27,6 +27,9 @@ impl Shape {
             (Kind::Map { value: shape, .. }, Value::Object(entries)) => {
                 entries.values_mut().for_each(|value| shape.coerce(value));
             }
+            (Kind::Either(shapes), value) if !self.takes_any_text() => {
+                shapes.iter().for_each(|shape| shape.coerce(value));
+            }
             (Kind::Record(fields), Value::Object(entries)) => coerce_record(fields, whole, entries),
             (Kind::Tagged { tag, variants }, Value::Object(entries)) => {
                 let given = entries.get(tag).and_then(Value::as_str);
@@ -91,11 +94,20 @@ impl Shape {
         }
     }
 
+    /// Whether a string may be meant as it is, whatever it says.
+    fn takes_any_text(&self) -> bool {
+        match &self.kind {
+            Kind::Text { rule: None, .. } | Kind::Any => true,
+            Kind::Either(shapes) => shapes.iter().any(Self::takes_any_text),
+            _ => false,
+        }
+    }
+
     /// Whether `value` is a model's way of leaving an optional field out.
     fn is_left_out(&self, value: &Value) -> bool {
         match (&self.kind, value) {
             (_, Value::Null) => !self.removable,
-            (Kind::Text { rule: None, .. } | Kind::Any | Kind::Either(_), _) => false,
+            _ if self.takes_any_text() => false,
             (_, Value::String(text)) if text.trim().is_empty() => true,
             (Kind::Text { rule: Some(Rule { class: TextClass::Free, .. }), .. }, _) => false,
             _ => *value == "null",

@@ -313,3 +313,12 @@ fn a_misspelt_tag_is_named() {
     refused("ar_world", json!({"comand": "observe"}), "comand", "Did you mean \"command\"?");
     refused("ar_world", json!({"payload": {}}), "command", "This is required");
 }
+
+#[test]
+fn a_size_to_fit_is_mended_in_either_form() {
+    let fit = |fit| apply([json!({"op": "entity.place", "id": "a", "on": "floor", "fit": fit})]);
+    same("ar_world", fit(json!("0.3")), fit(json!(0.3)));
+    same("ar_world", fit(json!({"x": 1, "y": "2", "z": 3})), fit(json!([1, 2, 3])));
+    let misspelt = apply([json!({"op": "entity.place", "id": "a", "gaps": 1})]);
+    refused("ar_world", misspelt, "payload.operations[0].gaps", r#"Did you mean "gap"?"#);
+}

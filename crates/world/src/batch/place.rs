@@ -24,9 +24,9 @@ use crate::{
 };
 
 /// The steps that all the placements of one edit may take: about a third of a second.
-pub(super) const STEPS: u64 = 50_000_000;
+pub(super) const STEPS: u64 = 20_000_000;
 /// The steps that getting their meshes ready may take.
-const GROUNDWORK_STEPS: u64 = 150_000_000;
+const GROUNDWORK_STEPS: u64 = 60_000_000;
 
 /// The slow part of the placements in an edit, which can be done before it, on any thread.
 #[derive(Debug)]

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use indexmap::IndexSet;
-use ngram_measure::{Budget, Fault, Flaw, Inspection, Scene};
+use ngram_measure::{Budget, Fault, Flaw, Inspection, Scene, Scope};
 use ngram_model::Bounds;
 use ngram_protocol::{
     value::Id,
@@ -13,12 +13,11 @@ use ngram_protocol::{
 use super::{index::Refreshed, specimen::Specimen, units, wording};
 use crate::{Delta, Draft, LoadStatus, World};
 
-/// The most findings in one list.
+/// The most findings in one list, and of one kind in it.
 const LISTED: usize = 8;
-/// After this many of one kind, the other kinds come first.
-const ALIKE: usize = 3;
+const ALIKE: usize = 4;
 /// The steps that an edit's findings may take, about 15 ms, and more for each entity in it.
-const EDIT_STEPS: u64 = 2_000_000;
+const EDIT_STEPS: u64 = 1_000_000;
 const ENTITY_STEPS: u64 = 1_000;
 
 /// What to check, less the assets whose form is not known.
@@ -39,23 +38,29 @@ impl Checklist {
         Self { entities, unloaded, is_loading }
     }
 
-    /// `further` says how to check what the budget did not suffice for.
     pub(super) fn check(
         &self,
         scene: &Scene<Specimen>,
         vacated: &[Bounds],
-        (budget, further): (&Budget, &str),
+        scope: Scope,
+        budget: &Budget,
     ) -> Findings {
         let ids = || self.entities.iter().map(|entity| entity.id.as_str());
-        let Inspection { mut faults, complete } = scene.inspect(ids(), vacated, budget);
+        let Inspection { mut faults, complete } = scene.inspect(ids(), vacated, scope, budget);
         let all = faults.len();
         faults.retain(|fault| !self.is_loading || kind(fault) != FindingKind::Floating);
         let is_unsure = faults.len() < all;
 
         let mut findings = units::mistakes(ids().filter_map(|id| scene.get(id)));
-        let unlisted = (findings.len() + faults.len()).saturating_sub(LISTED);
+        let total = findings.len() + faults.len();
+        findings.truncate(ALIKE);
         findings.extend(ranked(faults).take(LISTED).map(|it| wording::finding(kind(&it), &it)));
         findings.truncate(LISTED);
+        let unlisted = total - findings.len();
+        let further = match scope {
+            Scope::Placement => "ar_world measure checks more.",
+            Scope::Parts => "Measure again, or name fewer entities.",
+        };
 
         let notes = [
             (unlisted > 0).then(|| format!("{unlisted} more are not listed.")),
@@ -93,10 +98,9 @@ fn ranked(mut faults: Vec<Fault<Specimen>>) -> impl Iterator<Item = Fault<Specim
     let class = |fault: &Fault<Specimen>| (!fault.fresh, kind(fault) as u8);
     faults.sort_by(|a, b| class(a).cmp(&class(b)).then(b.metres.total_cmp(&a.metres)));
     let mut counts = HashMap::new();
-    let (first, rest): (Vec<_>, Vec<_>) = faults.into_iter().partition(|fault| {
-        *counts.entry(class(fault)).and_modify(|count| *count += 1).or_insert(1) <= ALIKE
-    });
-    first.into_iter().chain(rest)
+    faults.into_iter().filter(move |fault| {
+        *counts.entry(kind(fault) as u8).and_modify(|count| *count += 1).or_insert(1) <= ALIKE
+    })
 }
 
 impl Draft<'_> {
@@ -106,15 +110,18 @@ impl Draft<'_> {
         let Some(request) = &mut self.request else { return self };
         let changed = self.own.entities.iter().filter(|(_, delta)| shows(delta));
         let changed: IndexSet<_> = changed.map(|(id, _)| id.clone()).collect();
-        self.world.index.follow(&self.own);
+        self.world.index.stir_all(&self.own);
         let (scene, Refreshed { entities, vacated }) = self.world.scene(&changed);
         // The draft may yet be dropped.
-        self.world.index.follow(&self.own);
+        self.world.index.stir_all(&self.own);
 
         let budget = Budget::new(EDIT_STEPS + ENTITY_STEPS * entities.len() as u64);
-        let effort = (&budget, "ar_world measure checks more.");
-        self.receipt.findings =
-            Some(Checklist::new(self.world, entities).check(&scene, &vacated, effort));
+        self.receipt.findings = Some(Checklist::new(self.world, entities).check(
+            &scene,
+            &vacated,
+            Scope::Placement,
+            &budget,
+        ));
         request.receipt = self.receipt.clone();
         self
     }

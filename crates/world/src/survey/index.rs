@@ -45,8 +45,19 @@ impl Index {
         }
     }
 
-    /// Joints and programs decide what may be found against an entity.
+    /// Keeps up with committed changes. A deleted asset goes at once, to free its model.
     pub(crate) fn follow(&mut self, changes: &Changes) {
+        self.stir_all(changes);
+        let Some(scene) = &mut self.scene else { return };
+        for (id, _) in changes.entities.iter().filter(|(_, delta)| delta.after.is_none()) {
+            if scene.get(id).is_some_and(|(old, _)| old.figure.model().is_some()) {
+                Arc::make_mut(scene).remove(id);
+            }
+        }
+    }
+
+    /// Joints and programs decide what may be found against an entity.
+    pub(super) fn stir_all(&mut self, changes: &Changes) {
         let joints = changes.joints.values().flat_map(|it| it.before.iter().chain(&it.after));
         let programs = changes.programs.values().flat_map(|it| it.before.iter().chain(&it.after));
         (changes.entities.keys())

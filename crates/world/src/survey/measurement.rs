@@ -3,8 +3,8 @@
 use std::sync::{Arc, atomic::AtomicBool};
 
 use indexmap::IndexSet;
-use ngram_measure::{Budget, Scene, Spent};
-use ngram_model::{Bounds, Topology};
+use ngram_measure::{Budget, Scene, Scope, Spent};
+use ngram_model::{Bounds, Node, Part, Topology};
 use ngram_protocol::{
     value::{Id, Text},
     wire::Failure,
@@ -20,7 +20,7 @@ const SIZES: usize = 32;
 const GAPS: usize = 8;
 const PARTS: usize = 32;
 /// The steps that each of the gaps together and the findings may take: about a second.
-pub(super) const STEPS: u64 = 150_000_000;
+pub(super) const STEPS: u64 = 60_000_000;
 
 /// A measurement that has yet to be worked out.
 #[derive(Debug)]
@@ -154,14 +154,13 @@ impl Survey {
                 "Some gaps took too much work, and are left out. Name fewer entities.".into()
             }),
         };
-        let effort = (&budget(), "Measure again, or name fewer entities.");
         Measurement {
             revision: self.revision,
             total,
             entities: self.listed.iter().filter_map(|it| measured(it, total == 1)).collect(),
             gaps,
             note,
-            findings: self.checklist.check(&self.scene, &[], effort),
+            findings: self.checklist.check(&self.scene, &[], Scope::Parts, &budget()),
         }
     }
 
@@ -199,18 +198,21 @@ fn measured(figures: &[Figure], with_parts: bool) -> Option<Measured> {
     let parts = root.parts();
     let surfaces = parts.iter().filter(|part| part.mesh.topology() == Topology::Triangles);
     let nodes = root.model().filter(|_| with_parts).map_or(&[][..], |model| model.nodes());
-    let named = || nodes.iter().filter(|node| node.name.is_some() && !node.parts.is_empty());
-    let part = |node: &ngram_model::Node| {
-        let bounds = ngram_model::Part::bounds_of(&parts[node.parts.clone()], Default::default())?;
+    let mut named: Vec<_> =
+        nodes.iter().filter(|it| it.name.is_some() && !it.parts.is_empty()).collect();
+    // Exporters wrap one object in several nodes.
+    named.dedup_by_key(|node| node.parts.clone());
+    let part = |node: &Node| {
+        let bounds = Part::bounds_of(&parts[node.parts.clone()], Default::default())?;
         let node = Text::truncated(node.name.as_deref()?);
         Some(MeasuredPart { node, size: triple(bounds.size()), center: triple(bounds.center()) })
     };
-    let are_few = named().nth(PARTS).is_none();
+    let are_few = named.len() <= PARTS;
     Some(Measured {
         id: root.entity.id.clone(),
         size: bounds.map(|bounds| triple(bounds.size())),
         bounds: bounds.map(Into::into),
         triangles: surfaces.map(|part| part.mesh.element_count()).sum(),
-        parts: named().take_while(|_| are_few).filter_map(part).collect(),
+        parts: named.into_iter().take_while(|_| are_few).filter_map(part).collect(),
     })
 }

@@ -50,8 +50,9 @@ impl Family {
         });
         let is_tagged = member.tags.iter().any(|tag| **tag == *INTENDED);
         let role = match body.map(|body| body.mode) {
-            _ if is_tagged || only_senses || world.runs.is_watched(&member.id) => Role::Exempt,
-            Some(BodyMode::Kinematic) => Role::Exempt,
+            _ if is_tagged || only_senses => Role::Exempt,
+            _ if world.runs.is_watched(&member.id) => Role::Driven,
+            Some(BodyMode::Kinematic) => Role::Driven,
             Some(BodyMode::Dynamic) => Role::Free,
             _ => Role::Still,
         };

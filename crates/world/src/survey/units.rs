@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use ngram_measure::{Role, Thing};
-use ngram_model::Bounds;
+use ngram_model::{Bounds, Model};
 use ngram_protocol::world::{Entity, Finding, FindingKind};
 
 use super::{metres, specimen::Specimen};
@@ -47,7 +47,7 @@ fn mistake(thing: &Specimen, bounds: Bounds) -> Option<Finding> {
     } else {
         return None;
     };
-    let is_meant = |model: &ngram_model::Model| {
+    let is_meant = |model: &Model| {
         let mut drawn = model.nodes().iter().filter(|node| !node.parts.is_empty()).peekable();
         drawn.peek().is_some() && drawn.all(|node| node.intended)
     };

@@ -83,6 +83,7 @@ pub(super) fn finding(kind: FindingKind, fault: &Fault<Specimen>) -> Finding {
             format!("{name} {state}, so it will be lit wrongly or show holes. {fix}.")
         }
     };
+    subjects.dedup();
     Finding { kind, subjects, metres: far, message }
 }
 
@@ -103,7 +104,9 @@ fn called(spot: &Where) -> String {
         (None, Some(index)) if spot.thing.model().is_none() => {
             format!("instances[{index}] of \"{id}\"")
         }
-        (None, Some(_)) => format!("a part of \"{id}\""),
+        (None, Some(_)) => {
+            format!("the part of \"{id}\" at {}", listed(triple(spot.piece.bounds().center())))
+        }
         (None, None) => format!("\"{id}\""),
     }
 }
@@ -112,13 +115,16 @@ fn from(other: &Where) -> String {
     format!("from {}", called(other))
 }
 
+fn listed([x, y, z]: [f64; 3]) -> String {
+    format!("[{x}, {y}, {z}]")
+}
+
 /// A move in the world, in the space that the piece's position is written in.
 fn step(spot: &Where, way: Vec3) -> String {
     let figure = &spot.thing.figure;
     let within = |world_from_space: DMat4| {
         triple(world_from_space.inverse().transform_vector3(way.as_dvec3()).as_vec3())
     };
-    let listed = |[x, y, z]: [f64; 3]| format!("[{x}, {y}, {z}]");
     match figure.world_from_model().filter(|_| spot.index().is_some()) {
         Some(world_from_model) => {
             let [x, y, z] = within(world_from_model);

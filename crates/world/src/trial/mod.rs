@@ -5,7 +5,11 @@ mod tracks;
 
 use indexmap::IndexMap;
 use ngram_model::{Bounds, glam::Vec3};
-use ngram_protocol::{program::Data, value::Id, wire::Failure};
+use ngram_protocol::{
+    program::{Data, Status},
+    value::Id,
+    wire::Failure,
+};
 use serde::Serialize;
 
 use self::{incidents::Incidents, tracks::Track};
@@ -13,7 +17,7 @@ pub use self::{
     incidents::{Collision, Incident, Mishap},
     tracks::Outcome,
 };
-use crate::{Delta, HZ, World, page::Room};
+use crate::{Delta, HZ, World};
 
 /// The most entries in each list of a report.
 const LISTED: usize = 24;
@@ -143,10 +147,12 @@ impl Trial {
         let counts = tests.map(|test| ids(test).count());
         let [moved, fell, tipped] = tests.map(|test| ids(test).take(LISTED).cloned().collect());
 
+        let paused = world.programs.iter().find(|saved| saved.status == Some(Status::Paused));
         let notes = [
-            (counts[0] > LISTED).then(|| {
+            paused.map(|it| format!("Paused programs, such as \"{}\", did not run.", it.program.id)),
+            (all.len() > LISTED).then(|| {
                 let [moved, fell, tipped] = counts;
-                format!("In all {moved} moved, {fell} fell and {tipped} tipped. Name some in ids.")
+                format!("In all {moved} moved, {fell} fell and {tipped} tipped. Name up to {LISTED} in ids.")
             }),
             self.incidents.is_cut.then(|| format!("Only the first {LISTED} events of a kind are listed.")),
             (self.tracks.is_empty() && world.programs.len() == 0).then(|| {
@@ -155,14 +161,12 @@ impl Trial {
                     .into()
             }),
         ];
-        let mut room = Room::PAGE;
         let states = world.programs.iter().filter_map(|saved| {
             let state = saved.program.state.as_ref()?;
             let chars = serde_json::to_string(state).ok()?.len();
             ("{}".len() < chars && chars <= STATE_CHARS)
                 .then(|| (saved.program.id.clone(), state.clone()))
         });
-        let most = if self.is_chosen { all.len() } else { LISTED };
         Report {
             seconds: self.seconds(world),
             at_rest: !world.is_active(),
@@ -172,7 +176,7 @@ impl Trial {
             collisions: self.incidents.collisions.values().cloned().collect(),
             failed: self.incidents.failures.clone(),
             events: self.incidents.others.clone(),
-            entities: all.into_iter().take(most).take_while(|it| room.take(it)).collect(),
+            entities: all.into_iter().take(LISTED).collect(),
             states: states.take(LISTED / 3).collect(),
             note: notes.into_iter().flatten().reduce(|all, next| format!("{all} {next}")),
         }

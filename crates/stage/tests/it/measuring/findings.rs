@@ -94,6 +94,21 @@ async fn a_loose_part_of_a_model_is_mended_in_the_axes_that_it_was_made_in() {
     assert_eq!(found(&result), ["floating sign/Sign sign/Post 0.03"]);
     let message = result["findings"][0]["message"].as_str().unwrap();
     assert!(message.contains("Move it by [0, 0.03, 0] in Blender's axes"), "{message}");
+
+    // An edit tells only of what it can have caused.
+    let change = |patch| [json!({"op": "entity.patch", "id": "sign", "patch": patch})];
+    let receipt = apply(&stage, change(json!({"transform": {"position": [1, 0, 0]}}))).await;
+    assert_eq!(found(&receipt.unwrap()), NOTHING);
+    // A body may hover, but must still hold together.
+    let lifted = json!({"transform": {"position": [0, 2, 0]}, "physics": {"mode": "kinematic"}});
+    assert_eq!(found(&apply(&stage, change(lifted)).await.unwrap()), NOTHING);
+    assert_eq!(found(&measure(&stage, &["sign"]).await), found(&result));
+
+    shelf.put("/plain.glb", model(&parts[..2]));
+    patch(&stage, "sign", json!({"asset": {"url": "/plain.glb"}})).await;
+    settled(&stage, "sign").await;
+    let receipt = apply(&stage, change(json!({"physics": null}))).await;
+    assert_eq!(found(&receipt.unwrap()), ["floating sign 2.0"]);
 }
 
 #[tokio::test]

@@ -93,3 +93,14 @@ async fn a_placement_that_cannot_be_made_names_its_field_and_changes_nothing() {
     }
     assert_eq!(revision(&stage), 1);
 }
+
+#[tokio::test]
+async fn a_figment_is_placed_with_its_loose_parts() {
+    let (stage, _, _folder) = manual();
+    let figment = json!({"figment": {"parts": {"foot": "foot"}}});
+    let lamp = with(block("lamp", [0.2; 3], [0.0, 1.2, 0.0]), figment);
+    create(&stage, [block("foot", [0.2; 3], [0.0, 1.0, 0.0]), lamp]).await;
+    let receipt = apply(&stage, [place("lamp", json!({"on": "floor"}))]).await.unwrap();
+    assert_eq!((&receipt["changed"], found(&receipt).len()), (&json!(["lamp", "foot"]), 0));
+    assert_eq!(seen(&stage, "foot").await["worldPosition"], json!([0.0, 0.1, 0.0]));
+}
