@@ -60,12 +60,19 @@ pub(crate) fn annotate(picture: &mut Picture, legend: &Legend, lens: &Lens, seen
 
     let dots = spots.iter().map(|(_, spot)| Rect::around(spot.at, Vec2::splat(line / 2.0)));
     let mut taken: Vec<_> = dots.chain(scale_bar(picture, legend.scale_at, lens, line)).collect();
+    let is_bare = |&Rect { min, max }: &Rect| {
+        let last = max - 1.0;
+        [min, last, min.with_x(last.x), min.with_y(last.y), min.midpoint(last)].iter().all(|at| {
+            seen.get(at.y as usize * lens.width + at.x as usize).is_some_and(|it| it[0].is_none())
+        })
+    };
     let mut tags = Vec::new();
     for (name, Spot { at, .. }) in spots {
         let Some(name) = legend.names.get(name as usize) else { continue };
         let text = one_line(name, TAG_SHARE * picture.size().x / line);
         let size = (text.size() + Vec2::new(0.5, 0.1)) * line;
-        let Some(area) = find_room(at, size, line, picture.size(), &taken) else { continue };
+        let free = || places(at, size, line, picture.size(), &taken);
+        let Some(area) = free().find(is_bare).or_else(|| free().next()) else { continue };
         taken.push(Rect { min: area.min - 2.0, max: area.max + 2.0 });
         for (color, rim) in [(DARK, 1.0), (ACCENT, 0.0)] {
             picture.stroke([at, at.clamp(area.min, area.max)], line / 24.0 + rim, color);
@@ -118,19 +125,28 @@ fn spots(seen: &[Seen], layer: usize, width: usize) -> HashMap<u32, Spot> {
     spots
 }
 
-/// The nearest free place for a tag, by preference towards the edge of the picture.
-fn find_room(at: Vec2, size: Vec2, line: f32, picture: Vec2, taken: &[Rect]) -> Option<Rect> {
+/// The free places for a tag: nearest first, and by preference towards the edge of the picture.
+fn places(
+    at: Vec2,
+    size: Vec2,
+    line: f32,
+    picture: Vec2,
+    taken: &[Rect],
+) -> impl Iterator<Item = Rect> {
     let outwards = (at - picture / 2.0).normalize_or(Vec2::NEG_Y);
     let turns =
         (0..WAYS).map(|way| f32::from(way.div_ceil(2)) * if way % 2 == 0 { 1.0 } else { -1.0 });
-    let ways = turns.map(|turn| Vec2::from_angle(turn * TAU / f32::from(WAYS)).rotate(outwards));
-    let place = |way: Vec2, gap: f32| {
+    let ways =
+        turns.map(move |turn| Vec2::from_angle(turn * TAU / f32::from(WAYS)).rotate(outwards));
+    let place = move |way: Vec2, gap: f32| {
         Rect::around(at + way * gap * line + way / way.abs().max_element() * size / 2.0, size)
     };
-    GAPS.into_iter().flat_map(|gap| ways.clone().map(move |way| place(way, gap))).find(|area| {
-        (area.min.cmpge(Vec2::ZERO) & area.max.cmple(picture)).all()
-            && !taken.iter().any(|other| other.overlaps(*area))
-    })
+    GAPS.into_iter().flat_map(move |gap| ways.clone().map(move |way| place(way, gap))).filter(
+        move |area| {
+            (area.min.cmpge(Vec2::ZERO) & area.max.cmple(picture)).all()
+                && !taken.iter().any(|other| other.overlaps(*area))
+        },
+    )
 }
 
 /// Draws a bar of a round length at the bottom left, and gives the room that it takes.

@@ -110,6 +110,21 @@ impl Brdf {
         (specular + self.lambert * ((1.0 - DIELECTRIC) * (1.0 - weight))) * cos_light
     }
 
+    /// The shares of soft light and of reflections that are left in a crevice, whose walls give
+    /// some back. The fits are Lagarde's and Jimenez's.
+    pub(super) fn occluded(&self, surface: &Surface) -> [Vec3A; 2] {
+        let bounced = |open: f32, color: Vec3A| {
+            let slope = (color * 2.0404 - 0.3324) * open + (0.6417 - color * 4.7951);
+            ((slope * open + color * 2.7552 + 0.6903) * open).max(Vec3A::splat(open))
+        };
+        let open = surface.openness.max(0.0);
+        let sharp = (self.cos_view + open).powf((-16.0 * surface.roughness - 1.0).exp2());
+        [
+            bounced(open, surface.color * (1.0 - surface.metalness)),
+            bounced((sharp - 1.0 + open).clamp(0.0, 1.0), self.head_on),
+        ]
+    }
+
     /// The light sent back of soft light.
     #[inline]
     pub(super) fn diffuse(&self, irradiance: Vec3A) -> Vec3A {

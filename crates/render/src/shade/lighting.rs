@@ -1,5 +1,6 @@
 //! The lights of a scene, and the colour that they give a point.
 
+use std::f32::consts::FRAC_1_PI;
 use std::iter::zip;
 
 use glam::Vec3A;
@@ -146,17 +147,32 @@ impl<'a> Lighting<'a> {
     fn indirect(&self, surface: &Surface, brdf: &Brdf) -> Vec3A {
         let Rig { hemisphere, ambient, environment, environment_intensity, .. } = &self.rig;
         let &Surface { normal, view, roughness, .. } = surface;
-        let sky = Vec3A::from(hemisphere.ground).lerp(hemisphere.sky.into(), 0.5 + 0.5 * normal.y);
-        let mut irradiance = sky * hemisphere.intensity + Vec3A::from(*ambient);
-        let mut mirrored = Vec3A::ZERO;
+        let soft = |up: f32| {
+            let sky = Vec3A::from(hemisphere.ground).lerp(hemisphere.sky.into(), 0.5 + 0.5 * up);
+            sky * hemisphere.intensity + Vec3A::from(*ambient)
+        };
+        let direction = (-view).reflect(normal).lerp(normal, roughness.powi(4));
+        let mut irradiance = soft(normal.y);
+        let mut radiance = soft(above_horizon(direction, roughness)) * FRAC_1_PI;
         if let Some(environment) = environment {
-            let direction = (-view).reflect(normal).lerp(normal, roughness.powi(4));
-            mirrored =
-                environment.radiance(direction, roughness) * brdf.mirrored * *environment_intensity;
+            radiance += environment.radiance(direction, roughness) * *environment_intensity;
             irradiance += environment.irradiance(normal) * *environment_intensity;
         }
-        (brdf.diffuse(irradiance) + mirrored) * surface.openness
+        if surface.openness < 1.0 {
+            let [diffuse, mirrored] = brdf.occluded(surface);
+            (irradiance, radiance) = (irradiance * diffuse, radiance * mirrored);
+        }
+        brdf.diffuse(irradiance) + radiance * brdf.mirrored
     }
+}
+
+/// From −1 to 1, how much more of a reflection lies above the horizon than below. A mirror shows
+/// the horizon sharp.
+#[inline]
+fn above_horizon(direction: Vec3A, roughness: f32) -> f32 {
+    let alpha = roughness * roughness;
+    let spread = direction * Vec3A::new(2.0 * alpha, 1.0 + alpha, 2.0 * alpha);
+    spread.y / (spread.length_squared() + 1e-12).sqrt()
 }
 
 #[inline]

@@ -31,9 +31,9 @@ fn a_grey_card_is_mid_grey_under_each_kind_of_light() {
         intensity: 4.0 * PI,
         range: 0.0,
     });
-    for scene in &scenes {
-        // ACES takes 0.18 / 0.6 to 0.213, which is 127 in sRGB.
-        assert_close(at(&front(scene), 50, 50), [127; 3]);
+    // ACES takes 0.18 / 0.6 to 0.213, which is 127 in sRGB. Soft light adds a faint sheen.
+    for (scene, grey) in scenes.iter().zip([127, 131, 131, 127]) {
+        assert_close(at(&front(scene), 50, 50), [grey; 3]);
     }
     scenes[0].rig.exposure = 2.0;
     assert!(at(&front(&scenes[0]), 50, 50)[0] > 165);
@@ -95,4 +95,14 @@ fn the_ground_has_lines_a_metre_apart_catches_shadows_and_hides_nothing() {
 
     scene.items = vec![place(Shape::Box, glowing(RED), [0.0, -0.5, 0.0], [9.0, 1.0, 9.0])];
     assert_eq!(count(&from(&scene, Vec3::ONE * 5.0), RED), 10_000);
+}
+
+#[test]
+fn a_mirror_shows_soft_light_with_a_sharp_horizon() {
+    let chrome = place(Shape::Sphere, Material::new(Vec3::ONE, 1.0, 0.0), [0.0; 3], [2.0; 3]);
+    let mut scene = in_the_dark([chrome]);
+    scene.rig.hemisphere = HemisphereLight { sky: Vec3::X, ground: Vec3::Z, intensity: 1.0 };
+    let picture = front(&scene);
+    let ([red, _, no_blue], [no_red, _, blue]) = (at(&picture, 50, 46), at(&picture, 50, 54));
+    assert!(red.min(blue) > 120 && no_red.max(no_blue) < 40, "{red} {no_blue} {no_red} {blue}");
 }

@@ -107,7 +107,7 @@ fn seed(scene: &mut Builder) {
     );
     scene.part("seed", "seed.core", [0.0; 3], shape("sphere", [0.17; 3], &glowing("#ffc861", 1.6)));
     let ring = sheet([48, 6], |around, through| {
-        (DVec3::X * 0.16 + DVec3::X.rotate_z(TAU * through) * 0.008).rotate_y(TAU * around)
+        (DVec3::X * 0.16 + DVec3::X.rotate_z(-TAU * through) * 0.008).rotate_y(TAU * around)
     });
     for (name, tilt) in [("seed.ring0", 0.55), ("seed.ring1", -0.55)] {
         let ring = json!({"geometry": ring, "material": finish("#d99a2b", 0.3, 0.8)});

@@ -23,7 +23,12 @@ impl<'a> Piece<'a> {
     }
 
     /// Names the items of its parts after the entity or, `by_node`, after the nodes of its model.
-    pub(super) fn name(&self, items: &mut [Item], legend: &mut Legend, by_node: bool) {
+    pub(super) fn name<'b>(
+        &self,
+        items: impl Iterator<Item = &'b mut Item>,
+        legend: &mut Legend,
+        by_node: bool,
+    ) {
         let mut enter = |name: &str| {
             legend.names.push(format!("{name:.160}"));
             legend.names.len() as u32 - 1
@@ -31,7 +36,7 @@ impl<'a> Piece<'a> {
         let id = enter(&self.figure.entity.id);
         let model = self.figure.model().filter(|_| by_node);
         let names = model.map(|model| node_names(model, id, enter)).unwrap_or_default();
-        for (item, part) in items.iter_mut().zip(self.range.clone()) {
+        for (item, part) in items.zip(self.range.start..) {
             item.name = Some(names.get(part).copied().unwrap_or(id));
         }
     }

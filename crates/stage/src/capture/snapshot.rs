@@ -122,12 +122,13 @@ impl Snapshot {
         let (world_from_entity, first) = (world_from_entity.as_mat4(), scene.items.len());
         let item = |Part { mesh, material, matrix }| Item::new(mesh, material, matrix);
         scene.items.extend(piece.parts(self.seconds).into_iter().map(item));
-        if let Some(legend) = &mut scene.legend {
-            piece.name(&mut scene.items[first..], legend, by_node);
-        }
-        letter(scene, entity, world_from_entity);
         let frame = stand_in(entity).filter(|_| piece.figure.model().is_none());
-        scene.overlay.extend(frame.map(|it| Item::of_part(&it, world_from_entity)));
+        let mut frame = frame.map(|it| Item::of_part(&it, world_from_entity));
+        if let Some(legend) = &mut scene.legend {
+            piece.name(scene.items[first..].iter_mut().chain(&mut frame), legend, by_node);
+        }
+        scene.overlay.extend(frame);
+        letter(scene, entity, world_from_entity);
     }
 
     fn frame(&self, subject: &[Piece]) -> Result<Bounds, Failure> {
