@@ -23,13 +23,14 @@ class Sheet:
         self._length += span[1] + self._file.write(bytes(-span[1] % 4))
         return span
 
-    def put_matrices(self, matrices: list[Any]) -> Span:
-        """Row by row."""
-        numbers = array.array("f")
-        for matrix in matrices:
-            for row in matrix[:]:
-                numbers.extend(row[:])
-        return self.put(numbers)
+
+def matrices(items: list[Any]) -> Any:
+    """Sixteen numbers each, column by column, as `foreach_get` gives them."""
+    numbers = array.array("f")
+    for matrix in items:
+        for row in matrix[:]:
+            numbers.extend(row[:])
+    return np.frombuffer(numbers, np.float32).reshape(-1, 4, 4).transpose(0, 2, 1).reshape(-1, 16)
 
 
 def read(collection: Any, field: str, width: int = 1, kind: Any = np.float32) -> Any:

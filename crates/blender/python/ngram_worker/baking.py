@@ -143,7 +143,7 @@ def _bake(item: Any, looks: list[Look | None], size: int, folder: Path) -> Messa
 
         def sample(signal: _Signal) -> Any:
             """A lone shader's unlinked inputs need no pass."""
-            parts, strength = signal(shaders[0]) if shaders else ([_BLACK], 0)
+            parts, strength = signal(shaders[0]) if shaders else ([], 0)
             if mixed or any(getattr(part, "is_linked", False) for part in (*parts, strength)):
                 return _pass(item, looks, size, signal)
             values = np.array([np.array(_value(part)) for part in parts]).ravel()[:3]
@@ -202,7 +202,7 @@ def _unwrap(mesh: Any, looks: list[Look | None], size: int) -> Any:
     bpy.context.scene.tool_settings.mesh_select_mode = (False, False, True)
     bpy.ops.object.mode_set(mode="EDIT")
     try:
-        margin = min(_MARGIN / size, 0.02)
+        margin = min(2 * _MARGIN / size, 0.02)
         with bpy.context.temp_override(edit_object=bpy.context.object):
             bpy.ops.uv.smart_project(
                 island_margin=margin, correct_aspect=False, scale_to_bounds=True

@@ -46,6 +46,10 @@ def pack() -> list[str]:
         # `pack_all` would keep the image and lose the pixels that were painted on it.
         if image.is_dirty and image.type not in {"RENDER_RESULT", "COMPOSITING"}:
             image.pack()
+    data = bpy.data
+    blocks = itertools.chain(data.images, data.fonts, data.sounds, data.volumes)
+    if all(block.packed_file or not block.filepath for block in blocks):
+        return []
     try:
         bpy.ops.file.pack_all()
     except RuntimeError:  # It has packed everything else by then.

@@ -102,8 +102,11 @@ class Worker:
             return reference.look_up(name, offset, limit, changes)
 
     def _save(self, blend: str) -> None:
-        files.save(blend)
-        self._watch.catch_up(self._channel.ask("saved", blend=blend))
+        def save() -> Any:
+            files.save(blend)
+            return self._channel.ask("saved", blend=blend)
+
+        self._watch.catch_up(save)
 
     def _publish(self) -> None:
         draft = self._channel.ask("draft")

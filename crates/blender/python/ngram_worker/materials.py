@@ -118,7 +118,7 @@ class Wardrobe:
         output = tree.get_output_node("CYCLES")
         nodes = list(reachable(output))
         shader = output and feeder(output.inputs["Surface"])
-        look = _plain(material, shader)
+        look = _plain(material, shader) if shader else _unshaded(material, output)
         if look is None:
             look = Look(material, "stock" if _is_stock(shader, nodes) else "baked")
             facts = repr([common, *map(self._facts, nodes)])
@@ -176,8 +176,14 @@ def reachable(output: Any | None) -> Iterator[Any]:
                 pending.extend(it for it in node.node_tree.nodes if it.type == "GROUP_OUTPUT")
 
 
-def _plain(material: Any, shader: Any | None) -> Look | None:
-    if shader is None or shader.type != "BSDF_PRINCIPLED" or shader.mute:
+def _unshaded(material: Any, output: Any | None) -> Look:
+    """Black, unless it is only the skin of a volume."""
+    is_clear = output is not None and output.inputs["Volume"].is_linked
+    return Look(material, "plain", paint={"color": [0, 0, 0, 1], "alpha": float(not is_clear)})
+
+
+def _plain(material: Any, shader: Any) -> Look | None:
+    if shader.type != "BSDF_PRINCIPLED" or shader.mute:
         return None
     inputs = shader.inputs
     if any(socket.is_linked for socket in inputs if socket.name != "Base Color"):
@@ -220,9 +226,9 @@ def _is_plain_image(node: Any) -> bool:
     )
 
 
-def _is_stock(shader: Any | None, nodes: list[Any]) -> bool:
+def _is_stock(shader: Any, nodes: list[Any]) -> bool:
     """Whether the exporter keeps all of it. It drops what it does not know without a word."""
-    if shader is None or any(node.mute or node.type == "GROUP" for node in nodes):
+    if any(node.mute or node.type == "GROUP" for node in nodes):
         return False
     if shader.type not in {"BSDF_PRINCIPLED", "EMISSION"}:
         return False
@@ -239,7 +245,7 @@ def _is_stock_input(socket: Any) -> bool:
         if node.type != "NORMAL_MAP" or node.space != "TANGENT" or origin(node.inputs["Strength"]):
             return False
         return _is_uv_image(origin(node.inputs["Color"]), "Color")
-    if socket.name == "Emission Strength" or socket.name == "Strength":
+    if socket.name.endswith("Strength"):
         return False
     if _is_product(node):
         factors = [it for it in node.inputs if it.name in {"A", "B", "Value"} and origin(it)]
@@ -296,10 +302,10 @@ def _note_dependencies(look: Look, nodes: list[Any]) -> None:
 
 
 def _losses(material: Any, output: Any | None, nodes: list[Any]) -> Iterator[tuple[str, str]]:
-    if output is None or not output.inputs["Surface"].is_linked:
-        yield "unshaded", "Surface"
     if output and output.inputs["Volume"].is_linked:
         yield "undrawn", "Volume"
+    elif output is None or not feeder(output.inputs["Surface"]):
+        yield "unshaded", "Surface"
     if (
         output
         and output.inputs["Displacement"].is_linked

@@ -72,16 +72,15 @@ def changes_shape(item: Any) -> bool:
     return any(curve.data_path.startswith(("modifiers", "hide_render")) for curve in curves)
 
 
-def needs_stock(shown: list[Any]) -> bool:
+def needs_stock(animated: list[Any], is_rigged: bool) -> bool:
     """Whether something moves in a way that only the stock exporter follows."""
-    for item in shown:
-        if item.animation_data and item.animation_data.nla_tracks:
-            return True
+    if any(item.animation_data.nla_tracks for item in animated):
+        return True
     if any(keys.animation_data for keys in bpy.data.shape_keys if keys.users):
         return True
     # It offers an armature every action that was put by.
     spare = any(action.use_fake_user and action.users == 1 for action in bpy.data.actions)
-    return spare and any(item.type == "ARMATURE" for item in shown)
+    return spare and is_rigged
 
 
 @dataclass(frozen=True)

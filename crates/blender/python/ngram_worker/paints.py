@@ -6,7 +6,7 @@ from . import baking, scene, stock
 from .arrays import Sheet, Span
 from .channel import Message
 from .materials import Look, Wardrobe
-from .shapes import Shape
+from .shapes import Attire, Shape
 
 
 class Paints:
@@ -16,15 +16,18 @@ class Paints:
         self._sheet = sheet
         self._known = known
         self._places: dict[tuple[Look, object], int] = {}
+        self._unbaked: dict[Attire, list[int]] = {}
         self._swatches: list[Look] = []
         self.listed: list[Message] = []
         self.pictures: dict[str, Span] = {}
         self.used: set[str] = set()
 
-    def worn(self, shape: Shape, looks: list[Look]) -> list[int]:
+    def worn(self, shape: Shape, attire: Attire) -> list[int]:
         """The place in `listed` of the paint of each slot."""
-        places = []
-        for slot, look in enumerate(looks):
+        if not shape.baked and attire in self._unbaked:
+            return self._unbaked[attire]
+        places = [] if shape.baked else self._unbaked.setdefault(attire, [])
+        for slot, look in enumerate(attire.looks):
             baked = slot in shape.baked
             key = look, baked and (shape.bake and shape.bake.folder)
             if key not in self._places:

@@ -3,26 +3,21 @@
 import itertools
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
+import numpy as np
 
-from . import motion, scene, shapes, stock
+from . import arrays, motion, roster, scene, stock
 from .arrays import Sheet
 from .baking import Oven
 from .channel import Message
-from .materials import Look, Wardrobe
-from .motion import Clip, Joint
+from .materials import Wardrobe
+from .motion import Clip
 from .paints import Paints
-from .shapes import Key, Shape, Shapes
+from .roster import Member
+from .shapes import Attire, Key, Shape, Shapes
 from .watch import Dirt
-
-# Modifiers that read no other object's mesh.
-_SELF_CONTAINED = {
-    *("ARMATURE", "BEVEL", "CAST", "DECIMATE", "DISPLACE", "EDGE_SPLIT", "MASK", "MIRROR"),
-    *("MULTIRES", "REMESH", "SCREW", "SIMPLE_DEFORM", "SKIN", "SMOOTH", "SOLIDIFY", "SUBSURF"),
-    *("TRIANGULATE", "WEIGHTED_NORMAL", "WELD", "WIREFRAME"),
-}
 
 
 @dataclass
@@ -30,18 +25,20 @@ class Memory:
     """What the host has from the last revision, and what need not be worked out again."""
 
     wardrobe: Wardrobe = field(default_factory=Wardrobe)
+    members: dict[int, Member] = field(default_factory=dict)
     shapes: dict[Key, Shape] = field(default_factory=dict)
     pictures: set[str] = field(default_factory=set)
     clips: object = None
 
 
-@dataclass
-class _Piece:
-    owner: Any
+class _Piece(NamedTuple):
+    """A mesh that an object shows."""
+
+    owner: Member
     key: Key
-    looks: list[Look]
+    attire: Attire
     # In the world, if it is an instance.
-    matrix: Any | None
+    matrix: Any | None = None
 
 
 class Publication:
@@ -54,24 +51,28 @@ class Publication:
         self._sheet, self._changes = sheet, changes
         self._traffic = Shapes(sheet, changes)
         self._shapes: dict[Key, Shape] = {}
+        self._attires: dict[tuple[Any, ...], Attire] = {}
         self._losses: dict[tuple[str, str, str], None] = {}
-        # Assignments that an object needs only if its mesh has to be read.
-        self._postponed: dict[Any, list[tuple[Any, str, object]]] = {}
-        self._armatures: dict[Any, Any] = {}
-        self._shown, hidden = scene.reveal(changes)
+
+        shown, hidden = scene.reveal(changes)
         dirt.reshaped |= hidden  # The graph does not follow what is hidden.
-        dirt.moved |= hidden
-        self._parents = _family(self._shown)
+        memory.wardrobe.forget(dirt)
+        memory.members = roster.update(memory.members, dirt)
+        self._shown = {item: memory.members[item.session_uid] for item in shown}
+        for uid in memory.members.keys() - {member.uid for member in self._shown.values()}:
+            memory.members[uid].materials = None  # The graph may not follow it from here on.
+        self._parents = roster.family(self._shown)
+        self._places = {joint: index for index, joint in enumerate(self._parents)}
 
     def describe(self) -> Message:
-        self._memory.wardrobe.forget(self._dirt)
-        whole = motion.needs_stock(self._shown)
+        animated = [item for item, member in self._shown.items() if member.is_animated]
+        is_rigged = any(member.type == "ARMATURE" for member in self._shown.values())
+        whole = motion.needs_stock(animated, is_rigged)
         self._match_render(at_once=whole)
         if whole:
             with scene.Changes() as changes:
                 stock.export_scene(set(self._shown), changes, self._draft["stock"])
-        clips = [] if whole else self._clips()
-        bpy.context.view_layer.update()
+        clips = self._clips([] if whole else list(filter(motion.action_of, animated)))
         pieces = self._pieces()
         self._traffic.bake(Oven(Path(self._draft["bakes"]), self._draft["bake_limits"]))
 
@@ -91,43 +92,32 @@ class Publication:
         }
 
     def _match_render(self, at_once: bool) -> None:
-        """Evaluating an object at its render settings costs time, so put it off where possible."""
-        shown = set(self._shown)
-        for item in bpy.data.objects:
-            modifiers = item.modifiers[:]
-            at_once |= item.is_instancer or not all(map(_is_self_contained, modifiers))
-            if not modifiers and item.type == "MESH" and not item.is_instancer:
-                continue
-            if settings := scene.render_settings(item):
-                self._postponed[item] = settings
-            if any(it.show_render and not it.show_viewport for it in modifiers):
-                self._dirt.reshaped.add(item.session_uid)  # The graph does not follow those.
-            if (skin := motion.armature_modifier(item)) and skin.object in shown:
-                self._armatures[item] = skin.object
-            if item in shown and any(
-                it.settings.render_type == "PATH" for it in item.particle_systems
-            ):
-                self._lose("unsupported", item.name, "hair")
-        for item in [item for item in self._postponed if at_once or item.type != "MESH"]:
-            self._changes.set_all(self._postponed.pop(item))
+        """Evaluating an object at its render settings takes time. A mesh that no other object
+        can read needs them only if it has changed, which is found out later."""
+        members = self._memory.members.values()
+        at_once |= any(member.reads_others for member in members)
+        for member in members:
+            if member.renders_otherwise and (at_once or not member.is_simple):
+                self._changes.set_all(scene.render_settings(member.item))
 
-    def _unbend(self, item: Any) -> None:
-        if item in self._armatures:
-            self._changes.set(motion.armature_modifier(item), "show_viewport", False)
+    def _armature(self, member: Member) -> Any | None:
+        return member.armature if member.armature and member.armature in self._shown else None
 
-    def _clips(self) -> list[Message] | None:
+    def _unbend(self, member: Member, changes: scene.Changes) -> None:
+        if self._armature(member):
+            changes.set(motion.armature_modifier(member.item), "show_viewport", False)
+
+    def _clips(self, animated: list[Any]) -> list[Message] | None:
         """`None` if they are as in the last revision."""
-        animated = [item for item in self._shown if motion.action_of(item)]
         for item in filter(motion.changes_shape, animated):
             self._lose("frozen", "", item.name)
         wanted, most = motion.clips(self._parents, animated), self._draft["most_frames"]
         for clip in wanted:
             if len(clip.frames) > most:
                 self._lose("long_clip", clip.name, str(most))
-        place = {joint: index for index, joint in enumerate(self._parents)} if wanted else {}
 
         def outline(clip: Clip) -> Message:
-            nodes = [place[joint] for joint, _ in clip.tracks]
+            nodes = [self._places[joint] for joint, _ in clip.tracks]
             return {"name": clip.name, "nodes": nodes, **motion.timing(clip)}
 
         known, self._memory.clips = self._memory.clips, [(it, outline(it)) for it in wanted]
@@ -139,56 +129,80 @@ class Publication:
             return []
         with scene.Changes() as changes:
             scene.keep_frame(changes)
-            for item in self._armatures:  # Or each frame would bend every skin.
-                changes.set(motion.armature_modifier(item), "show_viewport", False)
+            for member in self._shown.values():  # Or each frame would bend every skin.
+                self._unbend(member, changes)
             samples = motion.sample(wanted, most)
         return [
-            outline(clip) | {"matrices": self._sheet.put_matrices(matrices)}
+            outline(clip) | {"matrices": self._sheet.put(arrays.matrices(matrices))}
             for clip, matrices in zip(wanted, samples, strict=True)
         ]
 
     def _pieces(self) -> list[_Piece]:
-        shown = {item for item in self._shown if item.visible_camera}
-        look, bare = self._memory.wardrobe.look, [self._memory.wardrobe.bare]
-        pieces, unread = [], []
-        instanced: dict[tuple[int, int], dict[int, _Piece]] = {}
-        for owner, found in scene.geometry():
-            item = found.object
-            if owner not in shown:
+        """Finds every mesh, and sends those that the host lacks."""
+        graph = bpy.context.evaluated_depsgraph_get()
+        seen = [member for member in self._shown.values() if member.is_seen]
+        pieces = self._instances() if not all(member.is_simple for member in seen) else []
+        unread = []
+        for member in seen:
+            if member.has_hair:
+                self._lose("unsupported", member.name, "hair")
+            if member.type == "LIGHT":
+                self._lose("light", "", member.name)
+            if member.type != "MESH" or not (member.is_simple or scene.shows_itself(member.item)):
                 continue
-            if item.type != "MESH":
-                self._lose("unsupported", owner.name, item.type.lower())
-                continue
-            uid = owner.session_uid
-            if not found.is_instance:
-                looks = [look(slot.material) for slot in item.material_slots] or bare
-                piece = _Piece(owner, (uid, uid, -1), looks, None)
-                wanted = shapes.recipe(item, looks, self._armatures.get(owner))
-                if not self._reuse(piece.key, wanted):
-                    unread.append((piece, wanted))
-                pieces.append(piece)
-                continue
-            source = item.original.session_uid
-            meshes = instanced.setdefault((uid, source), {})
-            first = meshes.get(address := item.data.as_pointer())
-            if first is None:
-                looks = [look(slot.material) for slot in item.material_slots] or bare
-                first = meshes[address] = _Piece(owner, (uid, source, len(meshes)), looks, None)
-                if not self._reuse(first.key, wanted := shapes.recipe(item, looks, None)):
-                    self._shapes[first.key] = self._traffic.send(item, looks, wanted, None)
-            elif any(it.placed for it in first.looks):
-                self._lose("by_instance", owner.name, "")
-            pieces.append(_Piece(owner, first.key, first.looks, found.matrix_world.copy()))
+            if member.materials is None:
+                member.materials = _materials(member.item.evaluated_get(graph))
+            piece = _Piece(member, (member.uid, member.uid, -1), self._attire(member.materials))
+            wanted = piece.attire.recipe(member.item, self._armature(member))
+            if not self._reuse(piece.key, wanted):
+                unread.append((piece, wanted))
+            pieces.append(piece)
 
         for piece, _ in unread:
-            self._changes.set_all(self._postponed.get(piece.owner, ()))
-            self._unbend(piece.owner)
+            if piece.owner.renders_otherwise:
+                self._changes.set_all(scene.render_settings(piece.owner.item))
+            self._unbend(piece.owner, self._changes)
         graph = bpy.context.evaluated_depsgraph_get()
         self._traffic.forget_addresses()
-        for piece, wanted in unread:
-            item, armature = piece.owner.evaluated_get(graph), self._armatures.get(piece.owner)
-            self._shapes[piece.key] = self._traffic.send(item, piece.looks, wanted, armature)
+        for (owner, key, attire, _), wanted in unread:
+            item = owner.item.evaluated_get(graph)
+            self._shapes[key] = self._traffic.send(
+                item, attire.looks, wanted, self._armature(owner)
+            )
         return pieces
+
+    def _instances(self) -> list[_Piece]:
+        """Curves, text and metaballs are among them: each is an instance of its own mesh."""
+        pieces = []
+        instanced: dict[tuple[int, int], dict[int, _Piece]] = {}
+        for item, found in scene.geometry():
+            owner, shown = self._shown.get(item), found.object
+            if owner is None or not owner.is_seen:
+                continue
+            if shown.type != "MESH":
+                self._lose("unsupported", owner.name, shown.type.lower())
+            elif found.is_instance:
+                source = shown.original.session_uid
+                meshes = instanced.setdefault((owner.uid, source), {})
+                first = meshes.get(address := shown.data.as_pointer())
+                if first is None:
+                    key, attire = (owner.uid, source, len(meshes)), self._attire(_materials(shown))
+                    first = meshes[address] = _Piece(owner, key, attire)
+                    if not self._reuse(key, wanted := attire.recipe(shown, None)):
+                        self._shapes[key] = self._traffic.send(shown, attire.looks, wanted, None)
+                elif first.attire.is_placed:
+                    self._lose("by_instance", owner.name, "")
+                pieces.append(_Piece(owner, first.key, first.attire, found.matrix_world.copy()))
+        return pieces
+
+    def _attire(self, materials: tuple[Any, ...]) -> Attire:
+        if materials not in self._attires:
+            looks = list(map(self._memory.wardrobe.look, materials or [None]))
+            self._attires[materials] = Attire(looks)
+            for look in looks:
+                for kind, detail in look.losses:
+                    self._lose(kind, look.material.name, detail)
+        return self._attires[materials]
 
     def _reuse(self, key: Key, recipe: object) -> bool:
         known, reshaped = self._memory.shapes.get(key), self._dirt.reshaped
@@ -198,98 +212,69 @@ class Publication:
         return True
 
     def _nodes(self, pieces: list[_Piece], paints: Paints) -> Message:
-        place = {joint: index for index, joint in enumerate(self._parents)}
-        matrices = [motion.world_matrix(joint) for joint in self._parents]
-        nodes: list[list[Any]] = [
-            [
-                bone or item.name,
-                parent and place[parent],
-                None,
-                None if bone else scene.extras(item),
-            ]
-            for (item, bone), parent in self._parents.items()
+        """Objects, then bones, then instances."""
+        places, shown = self._places, self._shown
+        nodes: list[list[Any]] = []
+        for (item, bone), parent in self._parents.items():
+            name, extras = (bone, None) if bone else (shown[item].name, shown[item].extras)
+            nodes.append([name, parent and places[parent], None, extras])
+        others = [
+            motion.world_matrix(joint) for joint in itertools.islice(places, len(shown), None)
         ]
-        outfits: dict[tuple[object, ...], int] = {}
-        listed: list[tuple[int, list[int]]] = []
+
+        outfits: dict[tuple[Shape, Attire], int] = {}
         skins, triangles = [], 0
-        for piece in pieces:
-            shape, owner = self._shapes[piece.key], piece.owner
+        for owner, key, attire, matrix in pieces:
+            shape, index = self._shapes[key], places[owner.item, ""]
             if not shape.triangles:
                 continue
             triangles += shape.triangles
-            if (outfit := (shape, *piece.looks)) not in outfits:
-                outfits[outfit] = len(listed)
-                listed.append((shape.id, paints.worn(shape, piece.looks)))
-                self._note_losses(owner, shape, piece.looks)
-            index = place[owner, ""]
-            if piece.matrix is None and owner in self._armatures:
-                armature = self._armatures[owner]
+            outfit = outfits.setdefault((shape, attire), len(outfits))
+            for name in shape.lacks:
+                self._lose("no_attribute", owner.name, name)
+            if shape.baked and shape.bake is None:
+                self._lose("unbaked", "", owner.name)
+            if matrix is None and (armature := self._armature(owner)):
                 bones = ["", *(bone.name for bone in motion.deforming_bones(armature))]
-                joints = [place[armature, bone] for bone in bones]
-                unbinding = self._sheet.put_matrices(motion.unbinding(owner, armature))
+                joints = [places[armature, bone] for bone in bones]
+                unbinding = self._sheet.put(arrays.matrices(motion.unbinding(owner.item, armature)))
                 skins.append({"node": index, "joints": joints, "unbinding": unbinding})
-            # The mesh of a curve or a text comes as an instance in its owner's own place.
-            if piece.matrix is None or (
+            is_own = (
                 owner.type != "MESH"
-                and piece.key[0] == piece.key[1]
+                and key == (owner.uid, owner.uid, 0)
                 and nodes[index][2] is None
-                and piece.matrix == matrices[index]
-            ):
-                nodes[index][2] = outfits[outfit]
+            )
+            if matrix is None or (is_own and matrix == owner.item.matrix_world):
+                nodes[index][2] = outfit
             else:
-                nodes.append([None, index, outfits[outfit], None])
-                matrices.append(piece.matrix)
-        for item in self._shown:
-            if item.type == "LIGHT":
-                self._lose("light", "", item.name)
+                nodes.append([None, index, outfit, None])
+                others.append(matrix)
+
+        rows = {uid: row for row, uid in enumerate(self._memory.members)}
+        everyone = arrays.read(bpy.data.objects, "matrix_world", 16).reshape(-1, 16)
+        matrices = [everyone[[rows[it.uid] for it in shown.values()]], arrays.matrices(others)]
         return {
             "nodes": nodes,
-            "matrices": self._sheet.put_matrices(matrices),
-            "outfits": listed,
+            "matrices": self._sheet.put(np.concatenate(matrices)),
+            "outfits": [(shape.id, paints.worn(shape, attire)) for shape, attire in outfits],
             "skins": skins,
             "triangles": triangles,
         }
-
-    def _note_losses(self, owner: Any, shape: Shape, looks: list[Look]) -> None:
-        for look in looks:
-            for kind, detail in look.losses:
-                self._lose(kind, look.material.name, detail)
-        for name in shape.lacks:
-            self._lose("no_attribute", owner.name, name)
-        if shape.baked and shape.bake is None:
-            self._lose("unbaked", "", owner.name)
 
     def _lose(self, kind: str, subject: str, detail: str) -> None:
         self._losses[kind, subject, detail] = None
 
 
-def _is_self_contained(modifier: Any) -> bool:
-    if modifier.type == "ARRAY":
-        return not (modifier.start_cap or modifier.end_cap)
-    return modifier.type in _SELF_CONTAINED
-
-
-def _family(shown: list[Any]) -> dict[Joint, Joint | None]:
-    """Every object and bone that becomes a node, with the nearest such above it."""
-    members = set(shown)
-    parents: dict[Joint, Joint | None] = {}
-    for item in shown:
-        child, parent = item, item.parent
-        while parent and parent not in members:
-            child, parent = parent, parent.parent
-        on_bone = parent and child.parent_type == "BONE" and parent.pose
-        bone = child.parent_bone if on_bone and child.parent_bone in parent.pose.bones else ""
-        parents[item, ""] = parent and (parent, bone)
-        for joint in item.pose.bones if item.pose else ():
-            parents[item, joint.name] = item, joint.parent.name if joint.parent else ""
-    return parents
+def _materials(evaluated: Any) -> tuple[Any, ...]:
+    return tuple(slot.material and slot.material.original for slot in evaluated.material_slots)
 
 
 def _listing(most: int, sheet: Sheet) -> Message:
     objects = bpy.context.scene.objects
     listed = list(itertools.islice(objects, most))
+    measures = [item.location[:] + item.dimensions[:] for item in listed]
     return {
         "object_count": len(objects),
         "objects": [(item.name, item.type) for item in listed],
-        "measures": sheet.put_matrices([(item.location, item.dimensions) for item in listed]),
+        "measures": sheet.put(np.array(measures, np.float32)),
     }

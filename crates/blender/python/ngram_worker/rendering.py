@@ -81,7 +81,6 @@ def _light(studio: Message, stage: Any, changes: scene.Changes) -> None:
         lamp = changes.create(bpy.data.lights, bpy.data.lights.new("Review light", "AREA"))
         lamp.shape, lamp.energy, lamp.size = "DISK", light["watts"], light["diameter"]
         _place(lamp, light["pose"], stage, changes)
-    stage.cycles.use_light_tree = False  # It pays only where there are many lights.
 
 
 def _clay(inputs: Message, changes: scene.Changes) -> Any:

@@ -115,6 +115,12 @@ def as_rendered(changes: Changes) -> set[Any]:
     return set(shown)
 
 
+def shows_itself(item: Any) -> bool:
+    """An object may show only its instances."""
+    instances = item.instance_type != "NONE" or item.particle_systems
+    return bool(item.show_instancer_for_render or not instances)
+
+
 def geometry() -> Iterator[tuple[Any, Any]]:
     """Each piece of evaluated geometry, after the object of the scene that it belongs to.
 

@@ -31,16 +31,22 @@ class Shape:
     lacks: list[str] = field(default_factory=list)
 
 
-def recipe(item: Any, looks: list[Look], armature: Any | None) -> object:
-    parts: list[object] = [
-        look.fingerprint if look.way == "baked" or len(look.uvs) > 1 else (look.uvs, look.color)
-        for look in looks
-    ]
-    if any(look.placed for look in looks):
-        parts.append(baking.placement(item, looks))
-    if armature:
-        parts.append([bone.name for bone in motion.deforming_bones(armature)])
-    return parts
+class Attire:
+    """The looks of a mesh's material slots."""
+
+    def __init__(self, looks: list[Look]) -> None:
+        self.looks = looks
+        self.is_placed = any(look.placed for look in looks)
+        self._reads = [
+            look.fingerprint if look.way == "baked" or len(look.uvs) > 1 else (look.uvs, look.color)
+            for look in looks
+        ]
+
+    def recipe(self, item: Any, armature: Any | None) -> object:
+        """What a shape depends on, besides the evaluated mesh."""
+        place = self.is_placed and baking.placement(item, self.looks)
+        bones = armature and [bone.name for bone in motion.deforming_bones(armature)]
+        return self._reads, place, bones
 
 
 class Shapes:

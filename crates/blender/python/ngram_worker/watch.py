@@ -6,7 +6,7 @@ before, and whatever differs there is tagged for the graph to evaluate again.
 """
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -64,19 +64,28 @@ class Watch:
         self._hear = bpy.app.handlers.persistent(hear)
         self._listen()
 
-    def catch_up(self, edits: list[Message] | None) -> None:
-        """Evaluate again what differs from the last saved file. `None` stands for everything."""
+    def catch_up(self, save: Callable[[], list[Message] | None]) -> None:
+        """Evaluate again what `save` finds to differ from the last file. `None` is everything."""
         self._listen()
+        earlier, self._dirt.reshaped = self._dirt.reshaped, set()
+        bpy.context.view_layer.update()
+        just_evaluated, self._dirt.reshaped = self._dirt.reshaped, earlier | self._dirt.reshaped
+        edits = save()
+
         inside: dict[str, dict[str, bool]] = {}
         for edit in edits or ():
             inside.setdefault(edit["code"], {})[edit["name"]] = edit["inside"]
+        # If nothing that a mesh depends on has changed, the graph has just copied it afresh.
+        is_local = edits is not None and inside.keys() & {"SC", *_COLLECTIONS} <= {"ME", "OB"}
         for code, collection in _COLLECTIONS.items():
-            if edits is None or code in inside:
-                self._dirt.kinds.add(code)
-                for block in getattr(bpy.data, collection):
-                    deep = True if edits is None else inside[code].get(block.name)
-                    if deep is not None:
-                        self._dirt.edited.add(block.session_uid)
+            if edits is not None and code not in inside:
+                continue
+            self._dirt.kinds.add(code)
+            for block in getattr(bpy.data, collection):
+                deep = True if edits is None else inside[code].get(block.name)
+                if deep is not None:
+                    self._dirt.edited.add(block.session_uid)
+                    if not (is_local and code == "ME" and block.session_uid in just_evaluated):
                         _tag(block, deep)
         # Drivers can read these. The scene itself differs after every change of selection.
         properties = scene.extras(bpy.context.scene)
@@ -111,6 +120,16 @@ class Watch:
 
 def _tag(block: Any, deep: bool) -> None:
     if isinstance(block, bpy.types.Object):
-        block.update_tag(refresh={"OBJECT", "DATA"} if deep else {"OBJECT"})
+        if deep or _own_fields(block) != _own_fields(_evaluated(block)):
+            block.update_tag(refresh={"OBJECT", "DATA"} if deep else {"OBJECT"})
     elif not isinstance(block, bpy.types.Material):  # Materials are read as authored.
         block.update_tag()
+
+
+def _evaluated(block: Any) -> Any:
+    return block.evaluated_get(bpy.context.view_layer.depsgraph)
+
+
+def _own_fields(item: Any) -> object:
+    """Those that `foreach_set` can change unreported, and that evaluation depends on."""
+    return item.matrix_basis, item.matrix_parent_inverse, item.hide_viewport, item.hide_render

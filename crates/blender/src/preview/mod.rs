@@ -182,7 +182,8 @@ fn read_words(path: &Path) -> io::Result<Arrays> {
     let mut file = File::open(path)?;
     let mut words = vec![0; file.metadata()?.len() as usize / 4];
     file.read_exact(bytemuck::cast_slice_mut(&mut words))?;
-    Ok(Arrays(words))
+    // Writing over it next time would make some file systems put it on disk.
+    fs::remove_file(path).map(|()| Arrays(words))
 }
 
 /// A single-precision number without the noise that widening it would show.

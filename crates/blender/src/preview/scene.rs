@@ -1,6 +1,6 @@
 //! A worker's description of its scene. Bulk data lies in a file of raw arrays beside it.
 //!
-//! Axes are Blender's, and a matrix is its rows.
+//! Axes are Blender's, and a matrix is its columns.
 
 use std::collections::HashMap;
 
@@ -121,8 +121,8 @@ impl Arrays {
 
     /// In glTF's axes.
     pub(super) fn matrices(&self, span: Span) -> Result<Vec<DMat4>, Unusable> {
-        let convert = |rows: &[f32; 16]| {
-            let matrix = Mat4::from_cols_array(rows).transpose().as_dmat4();
+        let convert = |columns: &[f32; 16]| {
+            let matrix = Mat4::from_cols_array(columns).as_dmat4();
             GLTF_FROM_BLENDER * matrix * GLTF_FROM_BLENDER.transpose()
         };
         Ok(self.get(span)?.iter().map(convert).collect())

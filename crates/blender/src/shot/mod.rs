@@ -68,6 +68,7 @@ struct Cycles {
     samples: u32,
     adaptive_threshold: f64,
     adaptive_min_samples: u32,
+    use_light_tree: bool,
     denoising_prefilter: &'static str,
     denoising_quality: &'static str,
 }
@@ -238,17 +239,19 @@ impl Shot {
 impl Cycles {
     /// The denoiser hides what these save on sampling.
     fn for_options(options: &RenderOptions) -> Self {
-        let (denoising_prefilter, denoising_quality) = match options.quality.unwrap_or_default() {
+        let is_draft = options.quality == Some(RenderQuality::Draft);
+        let denoising_quality = match is_draft {
             // The quicker denoisers can darken the edges, which in a sky would show as a seam.
-            _ if options.is_panorama() => ("FAST", "HIGH"),
-            RenderQuality::Final => ("FAST", "BALANCED"),
-            RenderQuality::Draft => ("FAST", "FAST"),
+            _ if options.is_panorama() => "HIGH",
+            true => "FAST",
+            false => "BALANCED",
         };
         Self {
             samples: options.samples(),
             adaptive_threshold: 0.1,
             adaptive_min_samples: options.samples() / 4,
-            denoising_prefilter,
+            use_light_tree: !is_draft,
+            denoising_prefilter: "FAST",
             denoising_quality,
         }
     }

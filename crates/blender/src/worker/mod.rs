@@ -47,6 +47,7 @@ const MODULES: &[(&str, &str)] = modules![
     "materials",
     "baking",
     "motion",
+    "roster",
     "stock",
     "shapes",
     "paints",

@@ -104,7 +104,8 @@ lamp[0].default_value, lamp[1].default_value = (0, 1, 0, 1), 4";
     assert_eq!(part.material.alpha_mode, AlphaMode::Blend);
 
     let sums = "tile(); sum = feed(shader['Roughness'], 'Math'); sum[0].default_value = 0.2
-feed(feed(shader['Normal'], 'Bump')['Height'], 'TexVoronoi')";
+bump = feed(shader['Normal'], 'Bump'); bump['Distance'].default_value = 0.1
+feed(bump['Height'], 'TexVoronoi')";
     let (part, _) = baked(&project, sums).await;
     assert!((part.material.roughness - 0.7).abs() < 0.01 && part.material.normal_texture.is_some());
 

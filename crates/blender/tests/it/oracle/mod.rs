@@ -83,7 +83,7 @@ fn assert_same(ours: &Model, stock: &Model, after: &str) {
 async fn follow(seed: u32, prelude: &str, together: usize) {
     let project = Project::new().await;
     let witness = project.sibling(Default::default()).await;
-    witness.perform(unpublished(include_str!("stock.py"))).await;
+    witness.perform(unpublished(include_str!("witness.py"))).await;
     let glb = project.root().join("stock.glb");
 
     let start = format!("{}\nresult = start({seed})\n{prelude}", include_str!("edits.py"));
