@@ -11,7 +11,8 @@ use super::VideoId;
 pub struct ShowPanel {
     /// Reuse to replace.
     pub panel_id: NonBlank<80>,
-    /// Its text, or an image's address.
+    /// Text, an image's address, or chart JSON: {type: bar|line|pie|doughnut|radar|scatter,
+    /// labels, values}, or datasets of {label, data} for values.
     pub content: NonBlank<20_000>,
     /// Its heading.
     #[schemars(extend("x-terse" = true))]
