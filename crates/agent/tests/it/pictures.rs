@@ -83,6 +83,7 @@ async fn a_model_known_or_said_to_have_no_eyes_is_never_sent_pixels() {
         let blind = Settings { model: Some(model.into()), no_images, ..settings("chat", &server) };
         let answer = Talk::with(blind, |agent| agent).send(view(&jpeg(1))).await.unwrap();
         assert_has(&answer, "has not seen them");
+        assert!(server.last().mentions("You cannot be sent pictures"));
         assert!(server.last().images().is_empty() && server.last().mentions("NOT sent"));
     }
 }

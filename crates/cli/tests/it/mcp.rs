@@ -63,10 +63,12 @@ fn a_data_folder_that_cannot_be_opened_fails_each_call_until_it_can() {
 }
 
 #[test]
-fn sigterm_ends_it_though_its_input_is_open() {
+fn it_gives_the_link_on_standard_error_and_sigterm_ends_it_though_its_input_is_open() {
     let home = Home::new();
     let mut client = Client::open(&home, &[]);
     client.call("ar_world", observe()).completed();
-    client.process.end_by(Signal::SIGTERM).succeeded();
-    assert!(!home.path("data/instance.json").exists());
+    let link = home.instance().link;
+    let ended = client.process.end_by(Signal::SIGTERM).succeeded();
+    assert_has(&ended.stderr, &link);
+    assert!(ended.stdout.is_empty() && !home.path("data/instance.json").exists());
 }

@@ -3,6 +3,7 @@
 
 mod peer;
 mod routing;
+mod seats;
 mod snapshots;
 mod stop_phrases;
 mod turns;

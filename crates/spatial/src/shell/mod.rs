@@ -56,7 +56,11 @@ impl ShellFile {
         let bytes = bytes.map_err(words)?;
         let text = crate::call_file::decode(&bytes).map_err(words)?;
         // A quotation of the lines around a mistake could show a key.
-        let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+        let options = serde_saphyr::options! {
+            with_snippet: false,
+            strict_booleans: true,
+            coerce_quoted_scalars: true,
+        };
         let written: Option<Written> =
             serde_saphyr::from_str_with_options(&text, options).map_err(words)?;
         let mut written = written.unwrap_or_default();

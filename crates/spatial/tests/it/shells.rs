@@ -28,7 +28,7 @@ animationPack:
   wave: clips\\wave 2.GLB
 voice:
   voice: Samantha
-  speed: 1.2
+  speed: '1.2'
 ";
 
 #[test]
