@@ -6,7 +6,7 @@ use axum::{
     extract::{Request, State},
     http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header, uri::Authority},
     middleware::{self, Next},
-    response::{IntoResponse, Redirect, Response},
+    response::{AppendHeaders, IntoResponse, Redirect, Response},
 };
 use ngram_session::fresh_id;
 use subtle::ConstantTimeEq;
@@ -147,14 +147,18 @@ impl Access {
             })
         };
         let is_ours = |cookie: &str| {
-            cookie.trim().split_once('=').is_some_and(|(k, v)| k == COOKIE && self.is_token(v))
+            cookie
+                .trim()
+                .split_once('=')
+                .is_some_and(|(k, v)| k.starts_with(COOKIE) && self.is_token(v))
         };
         texts(header::AUTHORIZATION).any(|text| is_bearer(&text))
             || texts(header::COOKIE).any(|text| text.split(';').any(is_ours))
     }
 
     /// Moves the token from the address, where history and screenshots keep it, into a cookie.
-    fn trade_link_for_cookie(&self, request: &Request) -> Response {
+    /// Servers on one host overwrite each other's, so a copy is kept under the port's name.
+    fn trade_link_for_cookie(&self, request: &Request, host: &Authority) -> Response {
         let uri = request.uri();
         let mut query = form_urlencoded::Serializer::new(String::new());
         let pairs = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
@@ -163,10 +167,15 @@ impl Access {
         let path = uri.path().trim_start_matches(['/', '\\']);
         let location = format!("/{path}{}{query}", if query.is_empty() { "" } else { "?" });
         let secure = if is_secure(request) { "; Secure" } else { "" };
-        let cookie = format!("{COOKIE}={}; Path=/; HttpOnly; SameSite=Strict{secure}", self.token);
+        let own = host.port().map(|port| format!("{COOKIE}_{port}"));
+        let cookies = [COOKIE.into()].into_iter().chain(own).map(|name: String| {
+            let cookie =
+                format!("{name}={}; Path=/; HttpOnly; SameSite=Strict{secure}", self.token);
+            (header::SET_COOKIE, cookie)
+        });
         let private =
             [(header::CACHE_CONTROL, "no-store"), (header::REFERRER_POLICY, "no-referrer")];
-        ([(header::SET_COOKIE, cookie)], private, Redirect::to(&location)).into_response()
+        (AppendHeaders(cookies), private, Redirect::to(&location)).into_response()
     }
 }
 
@@ -198,7 +207,7 @@ async fn admit(
         && !request.headers().contains_key(header::UPGRADE)
         && (request.uri().path() == "/" || wants_html);
     if linked && opens_page && door == Door::Gateway {
-        return Ok(access.trade_link_for_cookie(&request));
+        return Ok(access.trade_link_for_cookie(&request, &host));
     }
     let mut response = next.run(request).await;
     if let Some(origin) = guest {

@@ -123,6 +123,25 @@ async fn the_link_becomes_a_cookie_and_never_leads_elsewhere() {
 }
 
 #[tokio::test]
+async fn a_second_server_on_the_host_does_not_lock_the_first_ones_page_out() {
+    // Like a browser's, this jar knows no ports.
+    let (mut jar, mut servers) = (std::collections::HashMap::new(), Vec::new());
+    for _ in 0..2 {
+        let server = Server::loopback(0, ngram_gateway::Access::random()).unwrap();
+        let opening = crate::peers::http_client().build().unwrap().get(server.link());
+        servers.push(Running::gateway_on(server, gateway()));
+        for set in opening.send().await.unwrap().headers().get_all("set-cookie") {
+            let cookie = set.to_str().unwrap().split(';').next().unwrap();
+            jar.insert(cookie.split('=').next().unwrap().to_owned(), cookie.to_owned());
+        }
+    }
+    let cookies = jar.into_values().collect::<Vec<_>>().join("; ");
+    for server in &servers {
+        assert!(Raw::dial(server.port, "/ws", &[("cookie", &cookies)]).await.is_ok());
+    }
+}
+
+#[tokio::test]
 async fn mounted_routes_are_guarded_and_the_embedders_own_are_left_alone() {
     let gateway = gateway();
     let app = axum::Router::new()
