@@ -2,8 +2,10 @@
 #![allow(clippy::unwrap_used)]
 
 mod blender;
+mod blender_loop;
 mod call_files;
 mod delivery;
+mod figments;
 mod living;
 mod minds;
 mod sharing;
