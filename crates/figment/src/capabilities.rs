@@ -20,7 +20,8 @@ pub fn capabilities() -> Value {
             .blend source. A title and version never change: raise version to publish again. \
             export writes one file to the workspace, and import reads one and runs nothing. place \
             makes an independent copy whose behaviour is paused: read it with inspect \
-            includeSource, then resume it with ar_figment_behavior.",
+            includeSource, then resume it with ar_figment_behavior. Its body is not paused. An \
+            exported world holds no packages: export those too.",
         "physics": "ar_figment_physics merges a body into any entity that has no parent: {} makes \
             it fall and collide as it is drawn. A part with its own body has no parent, and is \
             linked by a joint. ar_world capabilities lists the fields of bodies and joints.",
@@ -52,7 +53,7 @@ fn definition() -> Value {
         "about": "A Figment is an entity with no parent, and a definition. Its assembly is that \
             root, its parts and all their descendants. Each field that you give replaces the \
             current one whole; a preset replaces all of them first.",
-        "title": "Defaults to the entity's name.",
+        "title": "Defaults to the entity's name, or the preset's. With version, it names a package.",
         "description": "What it is for.",
         "version": "Three numbers. Default 1.0.0.",
         "parts": "{name: entity id}. The root is the part \"self\".",

@@ -27,6 +27,9 @@ mod property;
 
 pub use capabilities::capabilities;
 pub use definition::{PROTOCOL, ROOT, merge, overlay};
-pub use package::{Assembly, Edition, FileKind, Instance, Package, PackageError, file_stem};
+pub use package::{
+    Assembly, Edition, FileKind, Instance, LooseModel, Package, PackageError, addresses_of,
+    file_stem,
+};
 pub use presets::preset;
 pub use property::set_property;

@@ -9,7 +9,7 @@ use ngram_protocol::{
 use crate::definition::{Flaw, declared, refuse};
 
 /// Gives a property a new value, and returns the property. A number or a boolean may come as its
-/// text. A refusal blames `name` or `value`.
+/// text, and a colour in any CSS spelling. A refusal blames `name` or `value`.
 pub fn set_property<'d>(
     definition: &'d mut Definition,
     name: &str,
@@ -28,7 +28,7 @@ pub(crate) fn complete(name: &Id, property: &mut Property) -> Result<(), Flaw> {
     let kind = *property.r#type.get_or_insert(match &property.value {
         Some(PropertyValue::Boolean(_)) => PropertyType::Boolean,
         Some(PropertyValue::Text(text)) if text.parse::<Color>().is_ok() => PropertyType::Color,
-        Some(PropertyValue::Text(text)) if text.parse::<f64>().is_err() => PropertyType::String,
+        Some(PropertyValue::Text(text)) if number(text).is_none() => PropertyType::String,
         _ => PropertyType::Number,
     });
     property.label.get_or_insert_with(|| Text::truncated(name));
@@ -42,12 +42,22 @@ pub(crate) fn complete(name: &Id, property: &mut Property) -> Result<(), Flaw> {
             return Err((field, format!("Only a property of type \"number\" has a {field}.")));
         }
     }
-    let value = property.value.take().unwrap_or_else(|| match kind {
-        PropertyType::Number => PropertyValue::Number(Number::clamped(0.0)),
-        PropertyType::Boolean => PropertyValue::Boolean(false),
-        PropertyType::String => PropertyValue::Text(Text::default()),
-        PropertyType::Color => PropertyValue::Text(Text::truncated("#6e7dff")),
-    });
+    let (min, max) = range(property);
+    let value = match property.value.take() {
+        Some(value) => value,
+        None => match kind {
+            PropertyType::Number if !(min..=max).contains(&0.0) => {
+                return Err((
+                    "value",
+                    format!("Give it a value from {min} to {max}: the default is 0."),
+                ));
+            }
+            PropertyType::Number => PropertyValue::Number(Number::clamped(0.0)),
+            PropertyType::Boolean => PropertyValue::Boolean(false),
+            PropertyType::String => PropertyValue::Text(Text::default()),
+            PropertyType::Color => PropertyValue::Text(Text::truncated("#6e7dff")),
+        },
+    };
     property.value = Some(accept(name, property, value)?);
     Ok(())
 }
@@ -70,15 +80,38 @@ fn range(Property { min, max, .. }: &Property) -> (f64, f64) {
     (min.map_or(Coordinate::MIN, Number::get), max.map_or(Coordinate::MAX, Number::get))
 }
 
+/// What a text stands for in a property of this type, if that is something else.
+fn meant(kind: PropertyType, given: &PropertyValue) -> Option<PropertyValue> {
+    let PropertyValue::Text(text) = given else { return None };
+    match kind {
+        PropertyType::Number => number(text),
+        PropertyType::Boolean => {
+            text.trim().to_lowercase().parse().ok().map(PropertyValue::Boolean)
+        }
+        PropertyType::Color if text.parse::<Color>().is_err() => {
+            css(text.trim()).map(|hex| PropertyValue::Text(Text::truncated(&hex)))
+        }
+        PropertyType::Color | PropertyType::String => None,
+    }
+}
+
+fn number(text: &str) -> Option<PropertyValue> {
+    serde_json::from_str(text).ok().map(PropertyValue::Number)
+}
+
+/// Bare hex digits would make colours of "bad" and "100".
+fn css(text: &str) -> Option<String> {
+    let ambiguous = text.len() != 6 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    csscolorparser::parse(text)
+        .ok()
+        .filter(|it| !ambiguous && it.a == 1.0)
+        .map(|it| it.to_css_hex())
+}
+
 /// The value as the property holds it, if it is of its type and within its range.
 fn accept(name: &str, property: &Property, given: PropertyValue) -> Result<PropertyValue, Flaw> {
     let (kind, (min, max)) = (property.r#type.unwrap_or(PropertyType::Number), range(property));
-    let value = match (kind, &given) {
-        (PropertyType::Number | PropertyType::Boolean, PropertyValue::Text(text)) => {
-            serde_json::from_str(text).unwrap_or(given)
-        }
-        _ => given,
-    };
+    let value = meant(kind, &given).unwrap_or(given);
     let expected = match (kind, &value) {
         (PropertyType::Number, PropertyValue::Number(it)) if (min..=max).contains(&it.get()) => {
             return Ok(value);

@@ -23,7 +23,8 @@ use crate::{
     requests::Fingerprint,
 };
 
-const PAUSED: &str = "The world is paused: nothing moves until ar_world resume.";
+/// The note of a receipt while the world is paused.
+pub const WORLD_PAUSED: &str = "The world is paused: nothing moves until ar_world resume.";
 
 /// The answer to an edit.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -157,7 +158,7 @@ impl<'w> Draft<'w> {
         self.receipt.revision = self.revision;
         self.receipt.changed_count = Some(changed.len()).filter(|all| *all > limits::CHANGED_IDS);
         self.receipt.changed = changed.into_iter().take(limits::CHANGED_IDS).collect();
-        self.receipt.note = self.header().paused.then(|| PAUSED.into());
+        self.receipt.note = self.header().paused.then(|| WORLD_PAUSED.into());
         self
     }
 

@@ -66,7 +66,7 @@ pub use arrays::Arrays;
 pub use assets::{File, LoadStatus};
 pub use capabilities::capabilities;
 pub use changes::{Changes, Edit};
-pub use draft::{Draft, EditReceipt};
+pub use draft::{Draft, EditReceipt, WORLD_PAUSED};
 pub use events::{Actor, Event, EventKind, Touch};
 pub use figments::{BehaviorInfo, FigmentView, LiveAnchor, ObservedFigment};
 pub use figure::Figure;

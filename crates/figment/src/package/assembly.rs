@@ -26,9 +26,7 @@ pub struct Assembly {
 impl Assembly {
     /// The files that a package of it must hold.
     pub fn addresses(&self) -> IndexSet<AssetUrl> {
-        let sources = self.entities.iter().filter_map(|it| it.figment.as_ref()?.source());
-        let assets = self.entities.iter().filter_map(|it| it.asset.as_ref());
-        assets.map(|it| it.url.clone()).chain(sources.map(|it| it.url.clone())).collect()
+        self.entities.iter().flat_map(addresses_of).cloned().collect()
     }
 
     /// Its package, with the root at the origin. `fetched` has the bytes of its
@@ -74,6 +72,12 @@ impl Assembly {
         let content = Content { root: self.root, world, files: files.into_values().collect() };
         Package::new(content.id(), content)
     }
+}
+
+/// The files that an entity names: its model or picture, and its Figment's source.
+pub fn addresses_of(entity: &Entity) -> impl Iterator<Item = &AssetUrl> {
+    let source = entity.figment.as_ref().and_then(|it| it.source());
+    entity.asset.iter().map(|it| &it.url).chain(source.map(|it| &it.url))
 }
 
 /// Other readers of packages know no `restRotation`, so it is left out where it says nothing.

@@ -4,6 +4,7 @@ mod assembly;
 mod error;
 mod file;
 mod instance;
+mod loose;
 mod stringify;
 
 use std::io::{self, Write};
@@ -12,17 +13,23 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use indexmap::IndexMap;
 use ngram_protocol::{
     figment::Definition,
-    value::{Change, Id, PackageId},
+    value::{AssetUrl, Change, Id, PackageId},
     world::Document,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
 use sha2::{Digest, Sha256};
 
-pub use self::{assembly::Assembly, error::PackageError, file::FileKind, instance::Instance};
+pub use self::{
+    assembly::{Assembly, addresses_of},
+    error::PackageError,
+    file::FileKind,
+    instance::Instance,
+    loose::LooseModel,
+};
 use self::{
     file::{Entry, File},
-    stringify::{list, stringify},
+    stringify::{as_hashed, list, stringify},
 };
 use crate::limits;
 
@@ -40,7 +47,7 @@ pub struct Package {
 #[derive(Debug, Clone)]
 struct Content {
     root: Id,
-    /// As it was written, since that is what was hashed.
+    /// As JSON, since its keys and their order are hashed.
     world: Value,
     files: Vec<File>,
 }
@@ -116,9 +123,14 @@ impl Package {
         self.written(false)
     }
 
-    /// Its models, pictures and source, each with its hash. An entity names one `figment:<hash>`.
+    /// Its models, pictures and source, each with its hash.
     pub fn files(&self) -> impl Iterator<Item = (&PackageId, &[u8])> {
         self.content.files.iter().map(|file| (&file.label.hash, &*file.bytes))
+    }
+
+    /// How entities name those: `figment:<hash>`.
+    pub fn addresses(&self) -> impl Iterator<Item = AssetUrl> {
+        self.content.files.iter().map(File::address)
     }
 
     /// What to call the exported file.
@@ -149,10 +161,11 @@ impl Package {
         let files = assets.into_iter().map(|Entry { label, base64 }| {
             data(&label.hash, &base64).and_then(|bytes| File::labelled(label, bytes))
         });
-        let content =
-            Content { root, world: parse(world.get())?, files: files.collect::<Result<_, _>>()? };
+        let world = as_hashed(&parse(world.get())?).map_err(malformed)?;
+        let content = Content { root, world, files: files.collect::<Result<_, _>>()? };
         if content.id() != id {
-            return Err(PackageError::Altered("its id is not the hash of its content".into()));
+            let reason = "its id is not the hash of its values and the order of its keys";
+            return Err(PackageError::Altered(reason.into()));
         }
         Self::new(id, content)
     }
@@ -219,8 +232,12 @@ pub fn file_stem(title: &str) -> String {
 fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, PackageError> {
     let mut parser = serde_json::Deserializer::from_str(text);
     let value = serde_path_to_error::deserialize(&mut parser)?;
-    parser.end().map_err(|error| PackageError::Malformed(error.to_string()))?;
+    parser.end().map_err(malformed)?;
     Ok(value)
+}
+
+fn malformed(error: serde_json::Error) -> PackageError {
+    PackageError::Malformed(error.to_string())
 }
 
 /// Checks that the package names each of its files, once stored, and nothing outside itself.

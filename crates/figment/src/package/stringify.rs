@@ -26,6 +26,13 @@ pub(super) fn stringify(out: &mut dyn Write, value: &Value) -> io::Result<()> {
     }
 }
 
+/// `value` as it reads once written, so that all the spellings that share an id mean the same.
+pub(super) fn as_hashed(value: &Value) -> serde_json::Result<Value> {
+    let mut text = Vec::new();
+    stringify(&mut text, value).map_err(serde_json::Error::io)?;
+    serde_json::from_slice(&text)
+}
+
 /// Writes `items` between brackets, with commas.
 pub(super) fn list<T>(
     out: &mut dyn Write,

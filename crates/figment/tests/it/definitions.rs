@@ -66,7 +66,7 @@ fn a_broken_rule_names_its_field() {
         (property(json!({"min": 1, "max": 1})), "properties.p.max", "above"),
         (property(json!({"min": 0, "max": 1, "step": 2})), "properties.p.step", "range"),
         (property(json!({"type": "string", "unit": "m"})), "properties.p.unit", "number"),
-        (property(json!({"type": "color", "value": "red"})), "properties.p.value", "#ff8800"),
+        (property(json!({"type": "color", "value": "bad"})), "properties.p.value", "#ff8800"),
         (
             json!({"behavior": {"dataSource": {"url": "/a.json"}}}),
             "behavior.dataSource.url",
@@ -95,6 +95,24 @@ fn a_property_takes_only_values_of_its_type_and_range() {
     assert!(set("brigtness", json!(1)).unwrap_err().message.contains("\"brightness\"?"));
     assert_eq!(json!(lantern)["properties"]["brightness"]["value"], 9.95);
     assert_eq!(json!(lantern)["properties"]["on"]["value"], false);
+}
+
+#[test]
+fn a_text_is_taken_for_the_one_value_that_it_can_mean() {
+    for (kind, text, value) in [
+        (json!("color"), "Red", json!("#ff0000")),
+        (json!("color"), " rgb(0 128 255) ", json!("#0080ff")),
+        (json!("color"), "#F80", json!("#ff8800")),
+        (json!("color"), "#FF8800", json!("#FF8800")),
+        (json!("boolean"), "False", json!(false)),
+        (json!("string"), "5", json!("5")),
+        (json!(null), "5", json!(5)),
+        (json!(null), "Infinity", json!("Infinity")),
+        (json!(null), "red", json!("red")),
+    ] {
+        let definition = complete(json!({"properties": {"p": {"type": kind, "value": text}}}));
+        assert_eq!(definition["properties"]["p"]["value"], value);
+    }
 }
 
 #[test]

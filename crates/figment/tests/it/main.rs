@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod definitions;
+mod models;
 mod packages;
 
 use serde::de::DeserializeOwned;

@@ -13,6 +13,7 @@ use serde_json::{Value, json, value::RawValue};
 
 use crate::{
     fetcher::Age,
+    figments::note_missing_packages,
     shared::{Shared, State, blocking},
 };
 
@@ -89,6 +90,7 @@ fn adopt(state: &mut State, mut export: Export) -> Result<Value, Failure> {
     if let Some(note) = note {
         receipt["note"] = note.into();
     }
+    note_missing_packages(state, &mut receipt);
     Ok(receipt)
 }
 

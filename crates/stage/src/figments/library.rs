@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use ngram_figment::{Edition, Package, PackageError, limits};
+use ngram_figment::{Edition, LooseModel, Package, PackageError, limits};
 use ngram_protocol::{
     figment::{self, Import, Place},
     value::{AssetUrl, Id, Number, PackageId, Point},
@@ -19,9 +19,11 @@ use ngram_workspace::URL_PREFIX;
 use ngram_world::{Actor, EventKind, World};
 use serde_json::{Value, json};
 
+use super::remark;
 use crate::{
     fetcher::Age,
     shared::{Shared, State, blocking, now},
+    source::beside,
     store::Figments,
 };
 
@@ -31,6 +33,8 @@ const PATIENCE: Duration = Duration::from_secs(90);
 const FOLDER: &str = "figments";
 const IMPORT: &str = "That cannot be imported";
 const PUBLISH: &str = "The Figment cannot be published";
+/// How many packages a note names.
+const LISTED: usize = 16;
 /// Within reach of where the agent's body starts.
 const DEFAULT_POSITION: Point = [Number::clamped(0.0), Number::clamped(1.0), Number::clamped(-1.0)];
 
@@ -44,13 +48,14 @@ pub(super) async fn publish(shared: &Arc<Shared>, id: Id) -> Result<Value, Failu
         let assembly = shared.turn(move |state| state.world.assembly(&id)).await?;
         let (mut files, mut room) = (HashMap::new(), limits::FILE_BYTES);
         for address in assembly.addresses() {
-            let bytes = fetch(shared, &address, room).await?;
+            let bytes = fetch_whole(shared, &address, room).await?;
             room = room.saturating_sub(bytes.len());
             files.insert(address, bytes);
         }
         blocking(|| assembly.pack(files)).await.map_err(|error| refusal(PUBLISH, error))
     };
-    let package = keep(shared, job(shared, pack).await?).await?;
+    let advice = "Raise its version with ar_figment configure, and publish again.";
+    let package = keep(shared, job(shared, pack).await?, advice).await?;
     Ok(published(package.edition()))
 }
 
@@ -71,6 +76,10 @@ pub(super) async fn import(
                 let package = shared.fetcher.load(&url, limits::PACKAGE_BYTES, Age::Fresh, read);
                 package.await.map_err(|reason| refusal(IMPORT, reason).at("payload.url"))
             }
+            (None, Some(figment::Package::Text(text))) if text.trim_end().ends_with(".json") => {
+                let reason = "package takes the text of a file, and url its address";
+                Err(refusal(IMPORT, reason).at("payload.package"))
+            }
             (None, Some(package)) => {
                 let read = move || match package {
                     figment::Package::Text(text) => read(text.as_bytes()),
@@ -84,7 +93,8 @@ pub(super) async fn import(
                 .at("payload.url")),
         }
     };
-    let package = keep(shared, job(shared, check).await?).await?;
+    let advice = "Place that one, or have this one published again with another version.";
+    let package = keep(shared, job(shared, check).await?, advice).await?;
     if place != Some(true) {
         let mut result = published(package.edition());
         if position.is_some() {
@@ -116,6 +126,11 @@ pub(super) async fn export(
     let read = move |library: &Figments| library.get(&id).map(|it| (it.filename(), it.to_bytes()));
     let (filename, bytes) = job(shared, in_library(shared, read)).await?;
     let file = deliver(shared, filename.clone(), bytes, &mut result).await?;
+    remark(
+        &mut result,
+        "To use it with another data folder, copy the file into that one's workspace, and import \
+        it there with url: /workspace/<name>.",
+    );
     let event = EventKind::FigmentExported { file, filename };
     shared.turn(|state| state.world.announce(now(), actor, None, event)).await;
     Ok(result)
@@ -141,6 +156,25 @@ pub(super) async fn source(shared: &Arc<Shared>, id: Id) -> Result<Value, Failur
     result["note"] =
         "ar_blender create, with this file as blend_file, opens it as a new project.".into();
     Ok(result)
+}
+
+/// Says which packages the world needs and the library lacks, and how to get them.
+pub(crate) fn note_missing_packages(State { world, store, .. }: &State, result: &mut Value) {
+    let library = store.figments();
+    let wanting = world.in_want(|address| library.lacks(address));
+    if wanting.is_empty() {
+        return;
+    }
+    let mut names: Vec<_> = wanting.iter().take(LISTED).cloned().collect();
+    names.extend((wanting.len() > LISTED).then(|| format!("{} more", wanting.len() - LISTED)));
+    let note = format!(
+        "An exported world holds no Figment packages, and this library lacks the files of {}. \
+        Where the world came from, export each with ar_figment_library (publish it first if \
+        library does not list it). Copy those files into this workspace and import them: the \
+        models then appear.",
+        names.join(", ")
+    );
+    remark(result, &note);
 }
 
 /// What `work` gives, unless the world is told to pause first or it takes too long. It must change
@@ -170,8 +204,18 @@ async fn in_library<T: Send + 'static>(
     blocking(move || work(&library)).await
 }
 
-async fn keep(shared: &Arc<Shared>, package: Package) -> Result<Package, Failure> {
-    in_library(shared, |library| library.add(&package).map(|()| package)).await
+/// Adds a package to the library, and loads what was in want of its files. `advice` says what to do
+/// if its title and version are taken.
+async fn keep(
+    shared: &Arc<Shared>,
+    package: Package,
+    advice: &'static str,
+) -> Result<Package, Failure> {
+    let add = move |library: &Figments| library.add(&package, advice).map(|()| package);
+    let package = in_library(shared, add).await?;
+    let addresses = package.addresses().collect();
+    shared.turn(move |state| state.world.retry_files(&addresses)).await;
+    Ok(package)
 }
 
 async fn put(
@@ -188,10 +232,35 @@ async fn put(
     let mut view = super::view(shared, root).await?;
     (view["packageId"], view["placed"], view["paused"]) =
         (json!(package_id), true.into(), true.into());
+    if view["physics"]["mode"] == "dynamic" {
+        remark(&mut view, "Its body falls and collides whenever the world runs.");
+    }
     Ok(view)
 }
 
-async fn fetch(shared: &Arc<Shared>, address: &AssetUrl, limit: usize) -> Result<Vec<u8>, Failure> {
+/// The file at `address`, or one GLB if that is a glTF document, which may have files beside it.
+async fn fetch_whole(
+    shared: &Arc<Shared>,
+    address: &AssetUrl,
+    limit: usize,
+) -> Result<Vec<u8>, Failure> {
+    let bytes = fetch(shared, address, limit).await?;
+    let mut room = limit.saturating_sub(bytes.len());
+    let model = match blocking(|| LooseModel::parse(&bytes).ok_or(bytes)).await {
+        Ok(model) => model,
+        Err(bytes) => return Ok(bytes),
+    };
+    let mut files = HashMap::new();
+    for name in model.names() {
+        let far = || refusal(PUBLISH, format!("{address} names a file that is not beside it"));
+        let bytes = fetch(shared, &beside(address, &name).ok_or_else(far)?, room).await?;
+        room = room.saturating_sub(bytes.len());
+        files.insert(name, bytes);
+    }
+    blocking(move || model.into_glb(&files)).await.map_err(|error| refusal(PUBLISH, error))
+}
+
+async fn fetch(shared: &Arc<Shared>, address: &str, limit: usize) -> Result<Vec<u8>, Failure> {
     let copy = |bytes: &[u8]| Ok::<_, Infallible>(bytes.to_vec());
     shared.fetcher.load(address, limit, Age::Any, copy).await.map_err(|reason| {
         let message = format!("{address} cannot be read: {reason}. Nothing was stored.");

@@ -10,9 +10,10 @@ use ngram_protocol::{
     value::Id,
     wire::{Failure, FailureCode},
 };
-use ngram_world::{Actor, Draft};
+use ngram_world::{Actor, Draft, WORLD_PAUSED};
 use serde_json::{Value, json};
 
+pub(crate) use self::library::note_missing_packages;
 use crate::{
     commands::LOAD_PATIENCE,
     runner::await_starts,
@@ -96,6 +97,10 @@ async fn behavior(shared: &Arc<Shared>, actor: Actor, set: SetBehavior) -> Resul
     let edit = move |State { world, store, .. }: &mut State| {
         let draft = match action {
             None if behavior.source.is_some() => world.draft_behavior(actor, &target, behavior)?,
+            Some(BehaviorAction::Pause) if start => {
+                let rule = "start would undo the pause. Give only one. Nothing changed.";
+                return Err(Failure::new(FailureCode::InvalidArgument, rule).at("payload.start"));
+            }
             Some(action) if behavior == Behavior::default() => {
                 world.draft_behavior_action(actor, &target, action)?
             }
@@ -148,7 +153,14 @@ fn noting_pause(State { world, .. }: &State, id: &Id, mut result: Value) -> Valu
         Some(behavior) if let Some(error) = behavior.error => {
             result["note"] = format!("Its behaviour has failed: {error}.").into();
         }
+        _ if world.is_paused() => result["note"] = WORLD_PAUSED.into(),
         _ => {}
     }
     result
+}
+
+/// Adds a sentence to the note of a result.
+fn remark(result: &mut Value, sentence: &str) {
+    let earlier = result["note"].as_str().unwrap_or_default();
+    result["note"] = format!("{earlier} {sentence}").trim_start().into();
 }

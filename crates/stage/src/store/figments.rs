@@ -52,12 +52,8 @@ impl Figments {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
             entries => entries.map_err(unusable(&folder))?,
         };
-        let is_id =
-            |entry: &fs::DirEntry| entry.file_name().to_string_lossy().parse::<PackageId>().is_ok();
-        let read = |path: &Path| io::Result::Ok(serde_json::from_slice(&fs::read(path)?)?);
-        let paths = entries.flatten().filter(is_id).map(|entry| entry.path());
-        let mut editions: Vec<Edition> =
-            paths.map(|path| read(&path).map_err(unusable(&path))).collect::<Result<_, _>>()?;
+        let ids = entries.flatten().filter_map(|it| it.file_name().to_str()?.parse().ok());
+        let mut editions: Vec<_> = ids.map(|id| self.edition(&id)).collect::<Result<_, _>>()?;
         editions.sort_by_cached_key(|it| {
             let numbers = it.version.split('.').map(|digits| (digits.len(), digits.to_owned()));
             (it.title.clone(), numbers.collect::<Vec<_>>())
@@ -65,15 +61,30 @@ impl Figments {
         Ok(editions)
     }
 
-    /// Stores a package, unless its title and version name another. Storing it again mends it.
-    pub(crate) fn add(&self, package: &Package) -> Result<(), Failure> {
+    /// An entry that is damaged is made again from its package.
+    fn edition(&self, id: &PackageId) -> Result<Edition, Failure> {
+        let path = self.path(EDITIONS, id);
+        let read = || io::Result::Ok(serde_json::from_slice(&fs::read(&path)?)?);
+        read().or_else(|error| {
+            self.get(id).map(|it| it.edition().clone()).map_err(|_| unusable(&path)(error))
+        })
+    }
+
+    /// Whether `address` names a file of a package, and the library does not have it.
+    pub(crate) fn lacks(&self, address: &str) -> bool {
+        self.file(address).is_some_and(|path| !path.exists())
+    }
+
+    /// Stores a package. Storing it again mends it. If its title and version name another, it is
+    /// refused with `advice`.
+    pub(crate) fn add(&self, package: &Package, advice: &str) -> Result<(), Failure> {
         let _alone = self.adding.lock();
         let edition @ Edition { id, title, version, .. } = package.edition();
         let clashes = |it: &Edition| it.id != *id && (&it.title, &it.version) == (title, version);
         if let Some(other) = self.editions()?.into_iter().find(clashes) {
             let message = format!(
                 "The library has {title:?} {version} already, with other content, as {}. A version \
-                never changes: give this one another version or title. Nothing was stored.",
+                never changes. {advice} Nothing was stored.",
                 other.id
             );
             return Err(Failure::new(FailureCode::Conflict, message));
@@ -103,6 +114,10 @@ impl Figments {
             .map_err(|it| damaged(&it))
     }
 
+    fn file(&self, address: &str) -> Option<PathBuf> {
+        Some(self.path(FILES, &address.strip_prefix(SCHEME)?.parse().ok()?))
+    }
+
     fn path(&self, shelf: &str, name: &PackageId) -> PathBuf {
         self.folder.join(shelf).join(name.as_str())
     }
@@ -120,16 +135,16 @@ impl Figments {
 #[async_trait]
 impl AssetSource for Figments {
     async fn fetch(&self, address: &str, limit: u64) -> Result<Bytes, FetchError> {
-        let hash = address.trim_start_matches(SCHEME).parse().map_err(FetchError::new)?;
-        let path = self.path(FILES, &hash);
+        let path = self.file(address).ok_or_else(|| FetchError::new("it is not a file's hash"))?;
         let read = move || match fs::metadata(&path).map(|file| file.len()) {
             Ok(bytes) if bytes > limit => {
                 Err(format!("it has {bytes} bytes, and the limit is {limit}"))
             }
             Ok(_) => fs::read(path).map_err(|error| error.to_string()),
-            Err(_) => {
-                Err("it is not in the library; import its Figment's package, then retry".into())
-            }
+            Err(_) => Err(
+                "it is not in the library; import its Figment's package with ar_figment_library"
+                    .into(),
+            ),
         };
         blocking(read).await.map(Bytes::from).map_err(FetchError::new)
     }

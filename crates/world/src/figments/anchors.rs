@@ -16,6 +16,9 @@ use serde::Serialize;
 
 use crate::{LoadStatus, World, figure::matrix, live::rounded};
 
+/// How many of a model's nodes an error names.
+const LISTED: usize = 12;
+
 /// An anchor as it is now, in the world's space.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -102,7 +105,11 @@ fn find<'m>(model: &'m Model, name: &str) -> Result<&'m Node, String> {
                 [authored] => model.node(authored),
                 _ => {
                     let suggestion = did_you_mean(name, model.names());
-                    return Err(format!("The model has no node {name:?}.{suggestion}"));
+                    let some: Vec<_> =
+                        model.names().take(LISTED).map(|it| format!("{it:.80}")).collect();
+                    return Err(format!(
+                        "The model has no node {name:?}.{suggestion} Its nodes include {some:?}."
+                    ));
                 }
             }
         }

@@ -26,9 +26,11 @@ impl World {
             let entity = world.entity(&attach.id).map_err(|missing| missing.at("payload.id"))?;
             let current = entity.figment.as_deref().cloned();
             let named = || Definition { title: Some(entity.name.clone()), ..Definition::default() };
+            // A source that was taken away stays so, and is not published by surprise.
+            let is_new = attach.preset.is_some() || current.is_none();
             let mut base = attach.preset.map(preset).or(current).unwrap_or_else(named);
             if let Some(url) = entity.asset.as_ref().and_then(|asset| blend_of(&asset.url))
-                && base.source().is_none()
+                && is_new
             {
                 base.source = Change::Set(SourceFile { url, filename: None });
             }

@@ -1,8 +1,11 @@
 //! Takes a Figment out of a world, and puts a copy into one.
 
-use ngram_figment::{Assembly, Instance, Package};
+use std::collections::HashSet;
+
+use indexmap::IndexSet;
+use ngram_figment::{Assembly, Instance, Package, addresses_of};
 use ngram_protocol::{
-    value::Id,
+    value::{AssetUrl, Id},
     wire::{Failure, FailureCode},
     world::Entity,
 };
@@ -52,6 +55,30 @@ impl World {
                 Err(Failure::new(FailureCode::InvalidArgument, message))
             }
             None => Ok(()),
+        }
+    }
+
+    /// What needs a file that `is_missing`: a Figment by its title and version, and any other entity
+    /// by its id.
+    pub fn in_want(&self, is_missing: impl Fn(&AssetUrl) -> bool) -> IndexSet<String> {
+        let label = |entity: &Entity| {
+            let edition = self.figment_of(&entity.id).and_then(|(_, it)| {
+                Some(format!("{:?} {}", it.title.as_deref()?, it.version.as_deref()?))
+            });
+            edition.unwrap_or_else(|| format!("\"{}\"", entity.id))
+        };
+        self.entities().filter(|it| addresses_of(it).any(&is_missing)).map(label).collect()
+    }
+
+    /// Has the assets that failed to load one of these files try again.
+    pub fn retry_files(&mut self, addresses: &HashSet<AssetUrl>) {
+        let failed = |id: &&Id| {
+            let asset = self.graph.entities().get(id).and_then(|it| it.asset.as_ref());
+            self.load_status(id).0 == LoadStatus::Failed
+                && asset.is_some_and(|it| addresses.contains(&it.url))
+        };
+        for id in self.loads.ids().filter(failed).cloned().collect::<Vec<_>>() {
+            _ = self.retry_load(&id);
         }
     }
 

@@ -125,6 +125,12 @@ async fn a_refusal_names_the_field_of_the_tool() {
         ("behavior", json!({"id": "cup", "action": "pause"}), InvalidArgument, "action"),
         (
             "behavior",
+            json!({"id": "cup", "action": "pause", "start": true}),
+            InvalidArgument,
+            "start",
+        ),
+        (
+            "behavior",
             json!({"id": "cup", "source": "", "dataSource": {"url": "/a"}}),
             InvalidArgument,
             "dataSource.url",
@@ -168,6 +174,7 @@ async fn anchors_find_nodes_by_their_authored_names_in_every_revision() {
     assert_eq!((&twins["ready"], &misspelt["ready"]), (&json!(false), &json!(false)));
     assert!(twins["error"].as_str().unwrap().contains("2 nodes are named \"Foot\""), "{twins}");
     assert!(misspelt["error"].as_str().unwrap().contains("\"Leg 2.001\"?"), "{misspelt}");
+    assert!(misspelt["error"].as_str().unwrap().contains("\"Foot\""), "{misspelt}");
 
     publish_revision(&stage, &shelf, 2, 3.0).await;
     let second = view(&stage, PREVIEW).await;
@@ -179,4 +186,33 @@ async fn anchors_find_nodes_by_their_authored_names_in_every_revision() {
     let mut expected = first["definition"].clone();
     expected["source"]["url"] = format!("{BASE}/2/project.blend").into();
     assert_eq!(second["definition"], expected);
+}
+
+#[tokio::test]
+async fn a_source_that_was_taken_away_is_not_published() {
+    let (stage, shelf, _folder) = manual();
+    publish_revision(&stage, &shelf, 1, 2.0).await;
+    for definition in [json!({"source": null}), json!({"version": "2.0.0"})] {
+        figment(&stage, "attach", json!({"id": PREVIEW, "definition": definition})).await.unwrap();
+    }
+    let edition = figment(&stage, "publish", json!({"id": PREVIEW})).await.unwrap();
+    assert_eq!(edition["editableSource"], false);
+}
+
+#[tokio::test]
+async fn a_result_says_what_is_paused_and_what_is_not() {
+    let (stage, _, _folder) = manual();
+    create(&stage, [ball("ball", 1.0)]).await;
+    world(&stage, "pause", json!({})).await.unwrap();
+    let view = figment(&stage, "attach", json!({"id": "ball"})).await.unwrap();
+    assert!(view["note"].as_str().unwrap().contains("world is paused"), "{view}");
+
+    world(&stage, "resume", json!({})).await.unwrap();
+    let edition = figment(&stage, "publish", json!({"id": "ball"})).await.unwrap();
+    let copy = figment(&stage, "place", json!({"packageId": edition["id"]})).await.unwrap();
+    assert!(copy["note"].as_str().unwrap().starts_with("Its body falls"), "{copy}");
+    stage.advance(10).await;
+    assert!(
+        seen(&stage, copy["id"].as_str().unwrap()).await["worldPosition"][1].as_f64() < Some(0.9)
+    );
 }

@@ -5,6 +5,7 @@ use ngram_workspace::Workspace;
 use sha2::{Digest, Sha256};
 
 use super::*;
+use crate::glb::square_beside;
 
 /// A stage with a workspace. Other addresses come from `shelf`.
 fn studio(folder: &TempDir, shelf: &Arc<Shelf>) -> Stage {
@@ -137,6 +138,7 @@ async fn a_bad_package_is_refused_with_the_reason_and_nothing_is_stored() {
         (json!({"package": text[..text.len() / 2]}), "cut short"),
         (json!({"package": text.replace("api.time", "api.dt")}), "changed after it was published"),
         (json!({"package": "<html>"}), "not a Figment package"),
+        (json!({"package": "/workspace/a.figment.json"}), "url its address"),
         (json!({"url": "/workspace/huge.json"}), "the limit is 536870912"),
         (json!({"package": stray}), "\"tassel\" is no part"),
         (json!({"package": loose}), "world.joints[0].b"),
@@ -157,6 +159,57 @@ async fn a_damaged_library_is_reported_and_mended_by_an_import() {
     assert_eq!(refusal(&stage, "place", json!({"packageId": id})).await.0, FailureCode::Storage);
     figment(&stage, "import", json!({"package": text})).await.unwrap();
     figment(&stage, "place", json!({"packageId": id})).await.unwrap();
+
+    fs::write(folder.path().join("stage/figments/editions").join(id.as_str().unwrap()), "")
+        .unwrap();
+    assert_eq!(figment(&stage, "library", json!({})).await.unwrap()[0]["title"], "Lantern");
+}
+
+#[tokio::test]
+async fn whole_numbers_may_be_written_with_a_point() {
+    let (stage, _folder, id, text) = published().await;
+    let respelt = text.replace(r#""revision":0,"#, r#""revision":0.0,"#);
+    assert_ne!(respelt, text);
+    assert_eq!(figment(&stage, "import", json!({"package": respelt})).await.unwrap()["id"], id);
+}
+
+#[tokio::test]
+async fn an_imported_world_names_the_packages_that_it_lacks_and_is_mended_by_them() {
+    let (home, _folder, id, text) = published().await;
+    let copy = figment(&home, "place", json!({"packageId": id})).await.unwrap();
+    let copy = copy["id"].as_str().unwrap();
+    let export = world(&home, "export", json!({})).await.unwrap();
+
+    let (stage, _, _folder) = empty();
+    let note = async || world(&stage, "import", export.clone()).await.unwrap()["note"].to_string();
+    assert!(note().await.contains(r#"lacks the files of \"Lantern\" 1.0.0. "#));
+    assert_eq!(settled(&stage, copy).await["status"], "failed");
+    figment(&stage, "import", json!({"package": text})).await.unwrap();
+    assert_eq!(settled(&stage, copy).await["anchors"]["handle"]["ready"], true);
+    assert!(!note().await.contains("lacks"));
+}
+
+#[tokio::test]
+async fn a_gltf_document_travels_with_the_files_beside_it() {
+    let (home, _, folder) = empty();
+    let (document, buffer) = square_beside("oak%20chair.bin");
+    let kit = folder.path().join("files/kit");
+    fs::create_dir(&kit).unwrap();
+    fs::write(kit.join("chair.gltf"), document).unwrap();
+    fs::write(kit.join("oak chair.bin"), buffer).unwrap();
+    let mut chair = asset("chair", "/workspace/kit/chair.gltf");
+    chair["figment"] = json!({});
+    create(&home, [chair]).await;
+    let bounds = settled(&home, "chair").await["bounds"].take();
+    let edition = figment(&home, "publish", json!({"id": "chair"})).await.unwrap();
+
+    fs::remove_file(kit.join("oak chair.bin")).unwrap();
+    let Failure { message, .. } =
+        figment(&home, "publish", json!({"id": "chair"})).await.unwrap_err();
+    assert!(message.contains("oak chair.bin"), "{message}");
+    let place = json!({"packageId": edition["id"], "position": [0, 0, 0]});
+    let copy = figment(&home, "place", place).await.unwrap();
+    assert_eq!(settled(&home, copy["id"].as_str().unwrap()).await["bounds"], bounds);
 }
 
 #[tokio::test]
