@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::setup::SetupError;
 
-/// A refusal. Nothing was started and nothing changed.
+/// A refusal. Nothing was started and nothing changed, unless it is [`Lost`](Self::Lost).
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -81,6 +81,12 @@ pub enum Error {
     /// The host's files cannot be read or written.
     #[error("{0}")]
     Storage(String),
+    /// The host is on another machine, and cannot be reached.
+    #[error("{0}")]
+    Unreachable(String),
+    /// The host is on another machine, and was lost after it had the request.
+    #[error("{0}")]
+    Lost(String),
 }
 
 impl From<Error> for Failure {
@@ -99,6 +105,8 @@ impl From<Error> for Failure {
             Error::Executable(_) => (InvalidArgument, Some("executable".into())),
             Error::Unavailable(_) => (Unavailable, None),
             Error::Storage(_) => (Storage, None),
+            Error::Unreachable(_) => (Unavailable, None),
+            Error::Lost(_) => (LinkLost, None),
         };
         Self { path: field.map(|field| format!("payload.{field}")), ..Self::new(code, error) }
     }

@@ -52,3 +52,4 @@ pub use error::Error;
 pub use host::{Capabilities, Event, ExecutionHost, Job, NewProject, Observer, Task};
 pub use local::{LocalHost, WorkerLimits};
 pub use ngram_protocol::blender::Artifact;
+pub use store::Mark;

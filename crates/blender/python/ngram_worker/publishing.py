@@ -76,6 +76,10 @@ class Publication:
         pieces = self._pieces()
         self._traffic.bake(Oven(Path(self._draft["bakes"]), self._draft["bake_limits"]))
 
+        for member in self._shown.values():
+            if member.type == "LIGHT":
+                self._lose("light", "", member.name)
+
         paints = Paints(self._memory.wardrobe, self._sheet, self._memory.pictures)
         described = self._nodes(pieces, paints)
         described |= _listing(self._draft["listed_objects"], self._sheet)
@@ -146,8 +150,6 @@ class Publication:
         for member in seen:
             if member.has_hair:
                 self._lose("unsupported", member.name, "hair")
-            if member.type == "LIGHT":
-                self._lose("light", "", member.name)
             if member.type != "MESH" or not (member.is_simple or scene.shows_itself(member.item)):
                 continue
             if member.materials is None:

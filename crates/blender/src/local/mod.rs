@@ -82,6 +82,39 @@ impl LocalHost {
         Self { pool: Arc::new(Pool::new(limits, self.store.lobby())), ..self }
     }
 
+    /// What a copy of `project` lacks if it stands at `since`, and where it then stands. A job may
+    /// be running. Nothing is new if the two marks are equal.
+    pub async fn export(
+        &self,
+        project: &ProjectId,
+        since: crate::Mark,
+    ) -> Result<(Vec<u8>, crate::Mark), Error> {
+        let project = self.ledger(project)?.project.clone();
+        blocking(move || project.export(&since)).await
+    }
+
+    /// Rebuilds a project that this host lacks from its exports, oldest first. Nothing else may be
+    /// asked of the project meanwhile. Returns the mark from which to export next.
+    pub async fn import(
+        &self,
+        project: &ProjectId,
+        exports: impl futures::Stream<Item = Result<Vec<u8>, Error>>,
+    ) -> Result<crate::Mark, Error> {
+        let apply = |increment: Vec<u8>| {
+            let (store, id) = (self.store.clone(), project.clone());
+            blocking(move || store.import(&id, &increment))
+        };
+        futures::TryStreamExt::try_for_each(exports, apply).await?;
+        let project = self.ledger(project)?.project.clone();
+        blocking(move || project.mark()).await
+    }
+
+    /// Has the next project with this id number its revisions after `last`, which a deleted one
+    /// reached on another host.
+    pub fn carry_on(&self, project: &ProjectId, last: u64) -> Result<(), Error> {
+        self.store.carry_on(project, last)
+    }
+
     fn ledger(&self, id: &ProjectId) -> Result<Arc<Ledger>, Error> {
         let mut ledgers = self.ledgers.lock();
         if let Some(ledger) = ledgers.get(id).filter(|ledger| ledger.project.exists()) {

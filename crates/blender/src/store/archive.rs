@@ -8,7 +8,7 @@ use std::{
 
 pub(super) const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
 /// The quickest. Higher levels gain little on a `.blend` file.
-const LEVEL: i32 = 1;
+pub(super) const LEVEL: i32 = 1;
 
 pub(super) fn is_compressed(path: &Path) -> io::Result<bool> {
     Ok(BufReader::new(File::open(path)?).fill_buf()?.starts_with(ZSTD_MAGIC))

@@ -21,6 +21,7 @@
 mod archive;
 mod pack;
 mod receipts;
+mod replica;
 mod revisions;
 
 use std::{
@@ -51,6 +52,7 @@ use crate::{
     error::At,
 };
 use pack::Pack;
+pub use replica::Mark;
 pub(crate) use revisions::Origin;
 
 pub(crate) const BLEND: &str = "project.blend";
@@ -81,7 +83,7 @@ struct Manifest {
 }
 
 /// The folder of all projects.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Store {
     pub(crate) root: PathBuf,
 }

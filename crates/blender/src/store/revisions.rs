@@ -45,7 +45,7 @@ pub(super) struct Record {
     scripts: Vec<String>,
     reverts_to: Option<u64>,
     /// The length of the project's pack.
-    pack_bytes: u64,
+    pub(super) pack_bytes: u64,
 }
 
 impl Project {

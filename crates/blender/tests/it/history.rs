@@ -65,7 +65,7 @@ async fn unused_materials_and_generated_images_survive_a_rollback_as_they_were()
 }
 
 #[tokio::test]
-async fn deleting_waits_for_no_job_ends_the_worker_and_frees_the_id() {
+async fn deleting_is_refused_during_a_job_and_otherwise_ends_the_worker_and_frees_the_id() {
     let (project, tether) = (Project::new().await, Tether::new().await);
     let running = project.spawn(project.job(script(&tether.pause())));
     let mut line = tether.reached().await;

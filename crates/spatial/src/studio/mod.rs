@@ -43,6 +43,13 @@ impl Studio {
         caller: &Caller,
         command: Command,
     ) -> Result<ToolResult, Failure> {
+        match self.carry_out(caller, command).await {
+            Err(lost) if lost.code == FailureCode::LinkLost => Ok(ToolResult::unknown(lost)),
+            outcome => outcome,
+        }
+    }
+
+    async fn carry_out(&self, caller: &Caller, command: Command) -> Result<ToolResult, Failure> {
         let courier = Courier::new(self.router.clone(), caller.clone(), Delivery::of(&command));
         match command {
             Command::Capabilities(request) => {
