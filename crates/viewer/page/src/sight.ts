@@ -7,7 +7,7 @@ const REPORT_MS = 150;
 /** How long a picture waits for meshes and images that are on their way. */
 const LOAD_PATIENCE_MS = 10_000;
 
-export function attachSight({ link, view, state }: App): void {
+export function attachSight({ link, view, state, things }: App): void {
   let reported = "";
   const report = () => {
     const viewpoint = view.viewpoint();
@@ -31,6 +31,7 @@ export function attachSight({ link, view, state }: App): void {
     if (news.type !== "picture") return;
     await view.settled(LOAD_PATIENCE_MS);
     if (!state.sharing.peek()?.on) return;
+    things.arrive();
     link.send({ type: "picture", id: news.id, picture: takePicture(view, news.size) });
   });
 }

@@ -2,6 +2,7 @@
 
 import { batch, signal } from "@preact/signals";
 import type { News } from "./link";
+import { reason } from "./reason";
 import type { Entry, Hello, Update } from "./wire";
 
 const NOTICES = 3;
@@ -60,8 +61,7 @@ export class State {
   }
 
   /** For `.catch`: tells the person what went wrong. */
-  readonly report = (error: unknown): void =>
-    this.notify(error instanceof Error ? error.message : String(error), "error");
+  readonly report = (error: unknown): void => this.notify(reason(error), "error");
 
   hear(news: News): void {
     if (news.type === "hello") this.#greet(news);

@@ -114,6 +114,19 @@ test("panels and media", async (t) => {
     assert.match(error.message, /Open panels: none/);
   });
 
+  await t.test("a panel has the size that it was given, as far as the screen allows", async () => {
+    const sized = async (id, width, height) => {
+      await perform(page, "show_panel", {
+        panel: { id, type: "card", content: id, width, height },
+      });
+      return windowOf(page, id).boundingBox();
+    };
+    const [wide, vast] = [await sized("Wide", 1.2, 0.3), await sized("Vast", 100, 100)];
+    assert.deepEqual([wide.width, wide.height], [680, 170]);
+    assert(vast.width < 1100 && vast.height < 700);
+    await closeAll();
+  });
+
   await t.test("content that cannot be shown says why, until it is replaced", async () => {
     await sees(await show("Photo", "image", "/workspace/absent.png"), "The picture did not load.");
     await sees(await show("Link", "image", "javascript:alert(1)"), "not the address of a picture");
@@ -212,8 +225,9 @@ test("panels and media", async (t) => {
       visits.filter(({ cookie }) => cookie),
       [],
     );
-    assert.equal(await windowOf(page, "B").getByRole("link").count(), 0);
     await sees(frameOf("D"), "The film did not load.");
+    assert.equal(await page.locator(`a[href^="${url}"]`).count(), 0);
+    await sees(windowOf(page, "Browser"), "an ordinary tab would send it this page's token");
     await shot(page, "panels-neighbour");
     await closeAll();
   });

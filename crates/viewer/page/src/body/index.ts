@@ -3,6 +3,7 @@
 import { computed, effect, type ReadonlySignal, signal } from "@preact/signals";
 import { Vector3 } from "three";
 import type { App } from "../app";
+import { reason } from "../reason";
 import type { Shell } from "../wire";
 import type { Avatar } from "./avatar";
 import { buildCharacter } from "./character";
@@ -25,11 +26,8 @@ export function attachBody(app: App): void {
   });
 
   const complain: Complain = (what, error) => {
-    const reason = error instanceof Error ? error.message : String(error);
-    state.notify(
-      `${what} could not be loaded: ${reason.replace(/^THREE\.\w+: |\.$/g, "")}.`,
-      "error",
-    );
+    const why = reason(error).replace(/^THREE\.\w+: |\.$/g, "");
+    state.notify(`${what} could not be loaded: ${why}.`, "error");
   };
   let performer: Performer | undefined;
   // As text, so that the same shell after a reconnection is no change.

@@ -1,7 +1,8 @@
 /** Says lines one after another: from a recording, in the browser's voice, or only as a caption. */
 
 import { type ReadonlySignal, signal } from "@preact/signals";
-import { mediaSource } from "../panels/address";
+import { MathUtils } from "three";
+import { mediaSource, type Source } from "../panels/address";
 import type { VoiceConfig } from "../wire";
 
 const LETTERS_A_SECOND = 15;
@@ -76,8 +77,9 @@ export class Voice {
     const silent = line.silent || this.muted.peek();
     this.#line = { ...line, silent };
     this.sentence.value = text;
-    if (line.recording && !silent) {
-      this.#playRecording(line, signal);
+    const source = mediaSource(line.recording ?? "");
+    if (source && !silent) {
+      this.#playRecording(line, source, signal);
       return;
     }
     this.#waiting.unshift(...others.map((it) => ({ ...line, sentences: [it], recording: "" })));
@@ -91,8 +93,8 @@ export class Voice {
     }
   }
 
-  #playRecording(line: Line, signal: AbortSignal): void {
-    const audio = Object.assign(new Audio(), mediaSource(line.recording));
+  #playRecording(line: Line, source: Source, signal: AbortSignal): void {
+    const audio = Object.assign(new Audio(), source);
     const fail = () => signal.aborted || this.#play({ ...line, recording: undefined });
     const follow = () => {
       const sentence = sentenceAt(line.sentences, audio.currentTime / audio.duration);
@@ -112,7 +114,7 @@ export class Voice {
     const named = speechSynthesis.getVoices().filter((it) => wanted && matches(it, wanted));
     const voice = named.find(({ name }) => name.toLowerCase() === wanted) ?? named[0];
     if (voice) utterance.voice = voice;
-    utterance.rate = Math.min(Math.max(line.voice?.speed ?? 1, 0.1), 10);
+    utterance.rate = MathUtils.clamp(line.voice?.speed ?? 1, 0.1, 10);
     let stage: "asked" | "begun" | "ended" = "asked";
     const fail = () => this.#play({ ...line, silent: true });
     const begin = () => {

@@ -1,23 +1,14 @@
 /** The browser panel. A page cannot tell when a site refuses its frame, so the way out is always there. */
 
 import type { App } from "../app";
-import { Icon } from "../ui/icons";
 import { Empty, IconButton } from "../ui/parts";
 import { act } from "../ui/world";
 import type { Browser } from "../wire";
 import { isNeighbour, webAddress } from "./address";
+import { WayOut } from "./way-out";
 
 /** Whether a frame can be kept from all cookies. */
 const HAS_CREDENTIALLESS = "credentialless" in HTMLIFrameElement.prototype;
-
-export function WayOut({ href }: { href: string }) {
-  return (
-    <a class="button" href={href} target="_blank" rel="noreferrer">
-      <Icon name="open" />
-      Open in a new tab
-    </a>
-  );
-}
 
 export function BrowserView({
   app,
@@ -61,10 +52,7 @@ export function BrowserView({
           It is on this page's own host, where it could get at the page's token.
         </Empty>
       )}
-      <footer class="row">
-        <p class="grow">Blank? Some sites refuse frames.</p>
-        {url && <WayOut href={url.href} />}
-      </footer>
+      {url && <WayOut url={url} note={canFrame ? "Blank? Some sites refuse frames." : ""} />}
     </>
   );
 }

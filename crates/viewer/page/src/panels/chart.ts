@@ -1,6 +1,7 @@
 /** Draws a chart on a canvas, in the page's colours. */
 
 import { Chart } from "chart.js/auto";
+import { reason } from "../reason";
 import { CHART_EXAMPLE, type ChartData, readChart } from "./chart-data";
 import { FONT, MUTED, SURFACE } from "./theme";
 
@@ -49,7 +50,6 @@ function explained(content: string): ChartData {
   try {
     return readChart(content);
   } catch (fault) {
-    const why = fault instanceof Error ? fault.message : fault;
-    throw new Error(`This chart cannot be drawn: ${why}. One that can: ${CHART_EXAMPLE}`);
+    throw new Error(`This chart cannot be drawn: ${reason(fault)}. One that can: ${CHART_EXAMPLE}`);
   }
 }

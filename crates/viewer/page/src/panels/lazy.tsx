@@ -2,8 +2,8 @@
 
 import type { RefObject } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { reason } from "../reason";
 import { Problem } from "../ui/parts";
-import { reason } from "../ui/world";
 
 /** Fills an element from `content` once a module is in, and returns why that failed, if it did. */
 function useDrawn<Module, Target>(

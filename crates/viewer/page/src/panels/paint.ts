@@ -1,6 +1,6 @@
 /** Paints a card: its heading, then its words, its picture or its chart. */
 
-import { reason } from "../ui/world";
+import { reason } from "../reason";
 import type { ShownPanel } from "../wire";
 import { mediaSource, whyUnloaded } from "./address";
 import type { Content, Shown } from "./shown";

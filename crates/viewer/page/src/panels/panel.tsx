@@ -5,10 +5,10 @@ import type { App } from "../app";
 import { Problem, Snippet, useTail } from "../ui/parts";
 import type { ShownPanel, TerminalEntry } from "../wire";
 import { mediaSource, whyUnloaded } from "./address";
-import { WayOut } from "./browser";
 import { Chart, Markdown } from "./lazy";
 import { Sandbox } from "./sandbox";
 import { MUTED, SURFACE } from "./theme";
+import { WayOut } from "./way-out";
 
 export function PanelView({ app, title, panel }: { app: App; title: string; panel: ShownPanel }) {
   const { type, content = "" } = panel;
@@ -40,17 +40,15 @@ function Picture({ app, title, panel }: { app: App; title: string; panel: ShownP
   if (!source?.crossOrigin) return <Problem>{whyUnloaded(noun, source)}</Problem>;
 
   // Many servers allow only a plain request, and from the sandbox even that carries no token.
-  const src = source.src.replaceAll("&", "&amp;").replaceAll('"', "&quot;");
+  const url = new URL(source.src);
+  const src = url.href.replaceAll("&", "&amp;").replaceAll('"', "&quot;");
   const content = `<body style="margin: 0; display: grid; place-items: center; height: 100vh;
     background: ${SURFACE}; color: ${MUTED}"><${tag} src="${src}" controls referrerpolicy="no-referrer"
     style="max-width: 100vw; max-height: 100vh" onerror="this.replaceWith('The ${noun} did not load.')">`;
   return (
     <>
       <Sandbox app={app} title={title} panel={{ ...panel, content }} />
-      <footer class="row">
-        <p class="grow clip">{new URL(source.src).host}</p>
-        <WayOut href={source.src} />
-      </footer>
+      <WayOut url={url} note={url.host} />
     </>
   );
 }

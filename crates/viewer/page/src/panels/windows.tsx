@@ -14,6 +14,8 @@ import { Sound } from "./sound";
 import { YouTube } from "./youtube";
 
 const KEY_PIXELS = 24;
+/** A panel of the usual width in a headset, 0.6 m, has the usual width on a screen. */
+const PIXELS_A_METRE = 340 / 0.6;
 /** How much of a window's top stays on the screen. */
 const GRIP_PIXELS = 44;
 const ICONS: Record<string, IconName> = {
@@ -68,7 +70,7 @@ function Window({ app, shown: { title, content, close } }: { app: App; shown: Sh
       ref={frame}
       class={`surface window is-${kind}`}
       aria-label={title}
-      style={{ ...place.value, zIndex: layer.value }}
+      style={{ ...sizeOf(content), ...place.value, zIndex: layer.value }}
       onPointerDown={raise}
       onFocusIn={raise}
     >
@@ -95,6 +97,13 @@ function Window({ app, shown: { title, content, close } }: { app: App; shown: Sh
       <Body app={app} title={title} content={content} />
     </section>
   );
+}
+
+/** The size that was asked for, which the style sheet keeps within the screen. */
+function sizeOf(content: Content) {
+  if (content.kind !== "panel") return {};
+  const pixels = (metres?: number | null) => metres && `${Math.round(metres * PIXELS_A_METRE)}px`;
+  return { "--width": pixels(content.panel.width), "--height": pixels(content.panel.height) };
 }
 
 function Body({ app, title, content }: { app: App; title: string; content: Content }) {

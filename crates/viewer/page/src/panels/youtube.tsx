@@ -4,8 +4,8 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { App } from "../app";
 import { Problem } from "../ui/parts";
 import type { Video } from "../wire";
-import { WayOut } from "./browser";
 import { Transport } from "./sound";
+import { NewTab } from "./way-out";
 
 const PLAYER = "https://www.youtube-nocookie.com";
 /** The player answers only once its script is running, which may be after its frame has loaded. */
@@ -67,7 +67,7 @@ export function YouTube({ app, title, video }: { app: App; title: string; video:
           volume: Math.round(100 * to),
         })}
       >
-        <WayOut href={`https://www.youtube.com/watch?v=${id}&t=${Math.floor(startAt)}`} />
+        <NewTab href={`https://www.youtube.com/watch?v=${id}&t=${Math.floor(startAt)}`} />
       </Transport>
     </>
   );

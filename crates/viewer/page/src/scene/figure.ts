@@ -9,11 +9,10 @@ import {
   Matrix4,
   Mesh,
   type Object3D,
-  PointLight,
   Points,
   SkinnedMesh,
 } from "three";
-import type { Look, Paint, Part } from "../wire";
+import type { Lamp, Look, Paint, Part } from "../wire";
 import type { Batch, Batches, Instance } from "./batches";
 import { type Form, form } from "./blobs";
 import { Label } from "./label";
@@ -37,13 +36,14 @@ interface Batched extends Piece {
 }
 
 export class Figure {
-  /** What cannot be batched: lines, points, words, a lamp and whatever is animated. */
+  /** What cannot be batched: lines, points, words and whatever is animated. */
   readonly loose = new Group();
   readonly labels: Label[] = [];
   /** In the thing's own space. */
   readonly bounds = new Box3();
   readonly pieces: Piece[] = [];
   puppet?: Puppet;
+  lamp?: Lamp | null;
 
   #batched: Batched[] = [];
   #holdings = new Holdings();
@@ -126,9 +126,7 @@ export class Figure {
       this.labels.push(label);
       this.loose.add(label.mesh);
     }
-    if (lamp) {
-      this.loose.add(new PointLight(new Color(...lamp.color), lamp.intensity, lamp.range));
-    }
+    this.lamp = lamp;
   }
 
   async #batch(part: Part, paint: Paint, shape: Form, batches: Batches): Promise<void> {

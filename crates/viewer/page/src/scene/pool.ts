@@ -32,7 +32,7 @@ export class Pool<T> {
       entry = { value: make(own), users: 0, own };
       this.#entries.set(key, entry);
       // A load that failed is tried again by the next to want it.
-      if (entry.value instanceof Promise) entry.value.catch(() => this.#entries.delete(key));
+      if (entry.value instanceof Promise) entry.value.catch(() => this.#discard(key, own));
     }
     const taken = entry;
     taken.users += 1;
@@ -45,10 +45,11 @@ export class Pool<T> {
 
   #free(): void {
     this.#sweep = undefined;
-    for (const [key, { users, own }] of this.#entries) {
-      if (users) continue;
-      this.#entries.delete(key);
-      own.release();
-    }
+    for (const [key, { users, own }] of this.#entries) if (!users) this.#discard(key, own);
+  }
+
+  #discard(key: string, own: Holdings): void {
+    if (this.#entries.get(key)?.own === own) this.#entries.delete(key);
+    own.release();
   }
 }

@@ -45,10 +45,10 @@ class Mark {
     if (box.isEmpty()) size.setScalar(LEAST_METRES);
     const within = new Matrix4().scale(size).setPosition(box.getCenter(new Vector3()));
     const matrix = within.premultiply(thing.matrix);
-    const changed = !wasVisible || !matrix.equals(this.lines.matrix);
+    const ink = this.#ink.color.getHex();
+    const hasMoved = !matrix.equals(this.lines.matrix);
     this.lines.matrix.copy(matrix);
-    this.#ink.color.set(color);
-    return changed;
+    return this.#ink.color.set(color).getHex() !== ink || hasMoved || !wasVisible;
   }
 }
 

@@ -3,10 +3,12 @@
 import { signal } from "@preact/signals";
 import { MathUtils, type Matrix4 } from "three";
 import type { News } from "../link";
+import { reason } from "../reason";
 import type { State } from "../state";
 import type { Thing as Facts, Look, Update } from "../wire";
 import { Batches } from "./batches";
 import { Figure } from "./figure";
+import { Lamps } from "./lamps";
 import { Thing } from "./thing";
 import type { View } from "./view";
 
@@ -23,13 +25,14 @@ export class Things {
 
   #byId = new Map<string, Thing>();
   #bySlot = new Map<number, Thing>();
-  /** The look that each is to have, while that loads. */
-  #awaited = new Map<Thing, Look>();
+  /** The looks that are loading for each, oldest first. */
+  #awaited = new Map<Thing, Look[]>();
   #gliding = new Set<Thing>();
   #moved = new Set<Thing>();
   /** Those with words to turn to the camera, or an animation to play. */
   #lively = new Set<Figure>();
   #batches = new Batches();
+  #lamps = new Lamps();
   /** Whether the next update is the whole world, as after connecting. */
   #isWhole = true;
   #gap = USUAL_GAP;
@@ -39,7 +42,7 @@ export class Things {
     private readonly view: View,
     private readonly state: State,
   ) {
-    view.scene.add(this.#batches.group);
+    view.scene.add(this.#batches.group, this.#lamps.group);
     view.onFrame((seconds) => this.#advance(seconds));
     view.onFrame(() => this.#enliven(), "late");
   }
@@ -61,6 +64,11 @@ export class Things {
   steer(thing: Thing, matrix: Matrix4 | undefined): void {
     thing.steered = matrix;
     this.#moved.add(thing);
+  }
+
+  /** Has every thing be where the stage last said, at the next step. */
+  arrive(): void {
+    for (const thing of this.#gliding) thing.glide(Number.POSITIVE_INFINITY);
   }
 
   hear(news: News): void {
@@ -109,26 +117,33 @@ export class Things {
     if (this.state.selected.peek() === thing.id) this.state.selected.value = undefined;
   }
 
-  /** The old look stays until the new one is whole, so that nothing blinks. */
+  /**
+   * The old look stays until a newer one is whole, so that nothing blinks. That need not be the
+   * newest, or a thing that changes faster than it loads would never be seen to.
+   */
   async #dress(thing: Thing, look: Look): Promise<void> {
-    this.#awaited.set(thing, look);
-    const isWanted = () => this.#awaited.get(thing) === look;
+    this.#awaited.set(thing, [...(this.#awaited.get(thing) ?? []), look]);
     const load = async () => {
       const figure = await Figure.load(look, this.#batches);
-      if (isWanted()) this.#wear(thing, figure);
-      else figure.dispose();
+      const looks = this.#awaited.get(thing) ?? [];
+      if (!looks.includes(look)) return figure.dispose();
+      this.#awaited.set(thing, looks.slice(looks.indexOf(look) + 1));
+      this.#wear(thing, figure);
     };
-    await this.view.track(load()).catch((error: Error) => {
-      if (!isWanted()) return;
-      this.state.notify(`${thing.facts.name} cannot be shown: ${error.message}`, "error");
+    await this.view.track(load()).catch((fault) => {
+      const looks = this.#awaited.get(thing);
+      if (!looks?.includes(look)) return;
+      this.#awaited.set(thing, looks.toSpliced(looks.indexOf(look), 1));
+      if (looks.at(-1) !== look) return;
+      this.state.notify(`${thing.facts.name} cannot be shown: ${reason(fault)}`, "error");
     });
-    if (isWanted()) this.#awaited.delete(thing);
   }
 
   #wear(thing: Thing, figure: Figure | undefined): void {
     if (thing.figure) this.#lively.delete(thing.figure);
     thing.figure?.dispose();
     thing.figure = figure;
+    this.#lamps.set(thing, figure?.lamp);
     if (figure?.loose.children.length) this.view.scene.add(figure.loose);
     if (figure?.labels.length || figure?.puppet) this.#lively.add(figure);
     this.#moved.add(thing);
@@ -162,6 +177,7 @@ export class Things {
     const changed = moved.size > 0;
     moved.clear();
     this.#batches.flush();
+    if (changed) this.#lamps.place();
     return changed;
   }
 

@@ -4,6 +4,7 @@ import { effect } from "@preact/signals";
 import { render } from "preact";
 import type { App } from "../app";
 import { Windows } from "../panels/windows";
+import { reason } from "../reason";
 import { Bar } from "./bar";
 import { attachDrops, DropZone } from "./drops";
 import { Feed } from "./feed";
@@ -14,7 +15,6 @@ import { announceCaptures, Notices } from "./notices";
 import { Objects } from "./objects";
 import { Button, Empty } from "./parts";
 import { Asides, Talk } from "./talk";
-import { reason } from "./world";
 import "./style.css";
 
 export function mountUi(app: App, root: HTMLElement): void {

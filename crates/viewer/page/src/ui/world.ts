@@ -2,6 +2,7 @@
 
 import { type ReadonlySignal, signal } from "@preact/signals";
 import type { App } from "../app";
+import { reason } from "../reason";
 import type { Action } from "../wire";
 import { capitalised } from "./words";
 
@@ -72,6 +73,3 @@ export async function request<Result>(url: string, init?: RequestInit): Promise<
   if (response.ok) return body;
   throw new Error(body?.message ?? body?.error ?? `The server answered ${response.status}.`);
 }
-
-export const reason = (fault: unknown): string =>
-  fault instanceof Error ? fault.message : String(fault);
