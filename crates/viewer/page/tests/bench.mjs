@@ -48,7 +48,7 @@ async function open(entities) {
     page.on("requestfinished", (request) => sizes.push(request.sizes()));
     return page.addInitScript(instrument);
   };
-  const page = await watch({ after: (end) => endings.push(end) }, server, { prepare });
+  const page = await watch({ after: (end) => endings.push(end) }, server, { prepare, draws: true });
   return {
     server,
     page,

@@ -108,10 +108,10 @@ async function connect(url, token) {
  * world is drawn. The test fails if the page throws.
  *
  * No request leaves this machine: `page.elsewhere` lists those that tried to. `prepare` is given the
- * page before it loads, and the other options are Playwright's. Motion is reduced unless they say
- * otherwise, as drawing without a GPU is slow.
+ * page before it loads, and the other options are Playwright's. Drawing without a GPU is slow, so
+ * motion is reduced, and the screen gets only what a test draws on it unless the page `draws`.
  */
-export async function watch(t, server, { prepare, link = server.link, ...options } = {}) {
+export async function watch(t, server, { prepare, draws, link = server.link, ...options } = {}) {
   browser ??= chromium.launch({
     executablePath:
       env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
@@ -143,10 +143,28 @@ export async function watch(t, server, { prepare, link = server.link, ...options
     },
   );
   if (env.NGRAM_FRESH_PAGE) await context.route("**/viewer/page/*", fromSources);
+  if (!draws) await page.addInitScript(skipDrawing);
   await prepare?.(page);
   await page.goto(link);
   await drawn(page);
   return page;
+}
+
+/** Leaves out the drawing at the end of each frame on a screen. All else in a frame still runs. */
+function skipDrawing() {
+  const request = requestAnimationFrame;
+  globalThis.requestAnimationFrame = (frame) =>
+    request((time) => {
+      const renderer = globalThis.spatial?.view.renderer;
+      if (!renderer || renderer.xr.isPresenting) return frame(time);
+      const { render } = renderer;
+      renderer.render = (scene) => scene.updateMatrixWorld();
+      try {
+        frame(time);
+      } finally {
+        renderer.render = render;
+      }
+    });
 }
 
 async function fromSources(route) {
@@ -208,5 +226,9 @@ export const onScreen = (page, point) =>
 export async function shot(page, name) {
   if (!env.NGRAM_SHOTS) return;
   mkdirSync(env.NGRAM_SHOTS, { recursive: true });
+  await page.evaluate(() => {
+    const { renderer, scene, camera } = globalThis.spatial?.view ?? {};
+    if (renderer && !renderer.xr.isPresenting) renderer.render(scene, camera);
+  });
   await page.screenshot({ path: join(env.NGRAM_SHOTS, `${name}.png`) });
 }

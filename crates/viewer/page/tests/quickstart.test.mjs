@@ -19,7 +19,7 @@ test("the quickstart ends with a link to a sword that can be picked up", async (
   for await (link of createInterface(quickstart.stdout)) if (link.startsWith("http")) break;
   assert.match(link, /^http:\/\/127\.0\.0\.1:\d+\/\?access=/);
 
-  const page = await watch(t, { link }, { viewport: { width: 1280, height: 760 } });
+  const page = await watch(t, { link }, { draws: true, viewport: { width: 1280, height: 760 } });
   await until(page, (id) => spatial.things.get(id)?.figure?.pieces.length > 1, SWORD);
   await drawn(page);
   await shot(page, "quickstart");
