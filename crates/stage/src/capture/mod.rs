@@ -40,7 +40,7 @@ pub(crate) struct Photographer {
 
 /// Stops the renderer when the caller stops waiting for it.
 #[derive(Default)]
-pub(crate) struct CancelOnDrop(pub(crate) Arc<AtomicBool>);
+struct CancelOnDrop(Arc<AtomicBool>);
 
 impl Drop for CancelOnDrop {
     fn drop(&mut self) {
