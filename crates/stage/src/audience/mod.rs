@@ -35,6 +35,7 @@ pub(crate) struct Audience {
     consent: Consent,
     /// Cancelled to end the captures that are running.
     captures: CancellationToken,
+    /// Only a change to paused ends captures, and a world that opens paused is no such change.
     was_paused: bool,
 }
 
@@ -47,7 +48,7 @@ struct Seat {
 impl Audience {
     pub(crate) fn new(consent: Consent) -> Self {
         let (seats, captures) = Default::default();
-        Self { seats, user: None, consent, captures, was_paused: false }
+        Self { seats, user: None, consent, captures, was_paused: true }
     }
 
     /// Notes what each watcher has yet to see. However long one does not look, that is no more

@@ -67,7 +67,8 @@ pub(crate) async fn capture(
         return if_permitted(shared, photographer.capture(shared, options)).await;
     }
     let find = |State { audience, .. }: &mut State| {
-        let offered = audience.consent.offered.take().filter(|_| !audience.permits_captures());
+        let is_live = audience.is_present() && audience.permits_captures();
+        let offered = audience.consent.offered.take().filter(|_| !is_live);
         let user = audience.user.and_then(|(number, _)| audience.seats.get(&number));
         (offered, user.or(audience.seats.values().next()).map(|seat| seat.requests.clone()))
     };
@@ -94,7 +95,8 @@ pub(crate) async fn capture(
 }
 
 impl Stage {
-    /// Keeps one view for the agent's next request for the user's own, though sharing be off.
+    /// Keeps one view for the agent's next request for the user's own, though sharing be off or
+    /// the person gone.
     pub async fn offer(&self, picture: Picture) {
         let offer = |State { audience, world, .. }: &mut State| {
             let (options, label) =
