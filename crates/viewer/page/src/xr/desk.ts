@@ -20,7 +20,7 @@ const WIDTH = { sheet: 380, notice: 520, caption: 560 };
 const SPOT = {
   list: [0.8, 0.5, -0.2],
   figment: [0.8, -0.5, -0.2],
-  notices: [1, 0, -0.42],
+  notices: [1, 0, 0.08],
 } as const;
 /** Cards that name no place stand to either side, in this many columns and then in rows. */
 const CARDS = { metres: 1.3, first: 0.5, apart: 0.52, columns: 6, rise: 0.55 };
