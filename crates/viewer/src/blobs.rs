@@ -1,7 +1,7 @@
 //! Meshes, images and other large things, served by the hash of their content.
 
 use std::{
-    collections::HashMap,
+    collections::BTreeMap,
     sync::{Arc, Weak},
 };
 
@@ -28,8 +28,8 @@ pub(crate) struct Blobs(Arc<Mutex<Shelf>>);
 
 #[derive(Default)]
 struct Shelf {
-    /// Equal blobs can have several holders, and any may let go first.
-    listed: HashMap<Digest, Vec<Weak<dyn Blob>>>,
+    /// By content and address, as equal blobs can have many holders, and any may let go first.
+    listed: BTreeMap<(Digest, usize), Weak<dyn Blob>>,
     /// How many were listed when the dead were last cleared away.
     swept_at: usize,
 }
@@ -39,19 +39,20 @@ impl Blobs {
         let (digest, blob) = (blob.digest(), Arc::downgrade(blob) as Weak<dyn Blob>);
         let Shelf { listed, swept_at } = &mut *self.0.lock();
         if listed.len() > 2 * *swept_at {
-            listed.retain(|_, holders| holders.iter().any(|it| it.strong_count() > 0));
+            listed.retain(|_, it| it.strong_count() > 0);
             *swept_at = listed.len();
         }
-        let holders = listed.entry(digest).or_default();
-        if !holders.iter().rev().any(|it| it.ptr_eq(&blob)) {
-            holders.retain(|it| it.strong_count() > 0);
-            holders.push(blob);
-        }
+        listed.insert((digest, blob.as_ptr().addr()), blob);
         digest.to_string()
     }
 
     fn find(&self, hash: &str) -> Option<Arc<dyn Blob>> {
-        self.0.lock().listed.get(&hash.parse().ok()?)?.iter().find_map(Weak::upgrade)
+        let digest = hash.parse().ok()?;
+        self.0
+            .lock()
+            .listed
+            .range((digest, 0)..=(digest, usize::MAX))
+            .find_map(|(_, it)| it.upgrade())
     }
 }
 

@@ -76,7 +76,7 @@ impl Journal {
     }
 
     pub(crate) fn add_words(&self, text: &str, kind: fn(String) -> Happening) -> u64 {
-        self.add(kind(format!("{text:.TEXT_CHARS$}")))
+        self.add(kind(kept(text)))
     }
 
     fn add(&self, what: Happening) -> u64 {
@@ -127,7 +127,7 @@ impl Noted {
     /// Something to tell how the call is going.
     pub fn reporter(&self) -> impl Fn(&str) + Send + Sync + use<> {
         let (journal, id) = (self.journal.clone(), self.id);
-        move |progress| change_running(&journal, id, |call| call.note = Some(progress.into()))
+        move |progress| change_running(&journal, id, |call| call.note = Some(kept(progress)))
     }
 
     /// Notes what came of the call.
@@ -138,7 +138,7 @@ impl Noted {
         let file = result["file"].as_str().filter(|url| url.starts_with(URL_PREFIX));
         change_running(&self.journal, self.id, |call| call.file = file.map(String::from));
         let state = if error.is_some() { CallState::Failed } else { CallState::Done };
-        self.end(state, error.as_ref().map(|error| error.message.clone()));
+        self.end(state, error.as_ref().map(|error| kept(&error.message)));
     }
 
     fn end(&self, state: CallState, note: Option<String>) {
@@ -153,6 +153,10 @@ impl Drop for Noted {
     fn drop(&mut self) {
         self.end(CallState::Cancelled, None);
     }
+}
+
+fn kept(text: &str) -> String {
+    format!("{text:.TEXT_CHARS$}")
 }
 
 fn change_running(journal: &Journal, id: u64, edit: impl FnOnce(&mut Call)) {

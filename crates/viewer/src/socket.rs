@@ -1,6 +1,6 @@
 //! One page's socket: the stage goes out as fast as the page takes it in, and requests come in.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, task::Poll, time::Duration};
 
 use axum::{
     extract::{
@@ -11,7 +11,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures::{
-    SinkExt, StreamExt,
+    SinkExt, StreamExt, poll,
     stream::{SplitSink, SplitStream},
 };
 use ngram_protocol::wire::{Failure, FailureCode};
@@ -62,6 +62,7 @@ struct Page<'a> {
     watcher: Watcher,
     out: Mutex<SplitSink<WebSocket, Message>>,
     room: Semaphore,
+    wanted: parking_lot::Mutex<Wanted>,
 }
 
 /// The page has hung up.
@@ -69,11 +70,12 @@ struct Gone;
 
 async fn attend(shared: &Arc<Shared>, socket: WebSocket) {
     let ((out, messages), (watcher, requests)) = (socket.split(), shared.stage.watch().await);
-    let page = Page { shared, watcher, out: out.into(), room: Semaphore::new(WINDOW) };
+    let (room, wanted) = (Semaphore::new(WINDOW), Default::default());
+    let page = Page { shared, watcher, out: out.into(), room, wanted };
     if page.send(ToPage::Hello(shared.hello.clone().into())).await.is_ok() {
         tokio::select! {
-            _ = page.keep_up() => {}
-            _ = page.listen(messages, requests) => {}
+            _ = page.keep_up(requests) => {}
+            _ = page.listen(messages) => {}
             _ = page.ping() => {}
         }
     }
@@ -96,9 +98,11 @@ impl Page<'_> {
         }
     }
 
-    /// Looks at the stage only when the page has room for what it will find.
-    async fn keep_up(&self) -> Result<(), Gone> {
+    /// Looks at the stage only when the page has room for what it will find. A request for a
+    /// picture follows a look, so that the picture has all that the agent did before it asked.
+    async fn keep_up(&self, mut requests: mpsc::Receiver<PictureRequest>) -> Result<(), Gone> {
         let (mut feed, mut journal) = (Feed::default(), self.shared.journal.reader());
+        let mut request = None;
         loop {
             drop(self.room.acquire().await);
             let (shared, began) = (self.shared.clone(), Instant::now());
@@ -122,32 +126,29 @@ impl Page<'_> {
                 self.room.acquire().await.or(Err(Gone))?.forget();
                 self.write(message).await?;
             }
-            tokio::select! {
-                () = self.watcher.stirred() => {}
-                () = journal.stirred() => {}
+            if let Some(PictureRequest { size, answer }) = request {
+                let id = self.wanted.lock().add(answer);
+                self.send(ToPage::Picture { id, size }).await?;
             }
+            request = tokio::select! {
+                biased;
+                Some(request) = requests.recv() => Some(request),
+                () = self.watcher.stirred() => None,
+                () = journal.stirred() => None,
+            };
             sleep_until(next).await;
         }
     }
 
-    async fn listen(
-        &self,
-        mut messages: SplitStream<WebSocket>,
-        mut requests: mpsc::Receiver<PictureRequest>,
-    ) -> Result<(), Gone> {
+    async fn listen(&self, mut messages: SplitStream<WebSocket>) -> Result<(), Gone> {
         let mut hands = Hands::new(&self.shared.stage, self.watcher.number());
-        let (mut errands, mut wanted) = (JoinSet::new(), Wanted::default());
-        let mut heard = Instant::now();
+        let (mut errands, mut heard) = (JoinSet::new(), Instant::now());
         loop {
             let message = tokio::select! {
                 message = messages.next() => message.and_then(Result::ok).ok_or(Gone)?,
                 () = sleep_until(heard + SILENCE) => return Err(Gone),
                 Some(Ok((id, outcome))) = errands.join_next() => {
                     self.answer(id, outcome).await?;
-                    continue;
-                }
-                Some(PictureRequest { size, answer }) = requests.recv() => {
-                    self.send(ToPage::Picture { id: wanted.add(answer), size }).await?;
                     continue;
                 }
             };
@@ -159,7 +160,7 @@ impl Page<'_> {
                 }
                 Ok(FromPage::Seen) => {}
                 Ok(FromPage::View { viewpoint }) => self.watcher.stand_at(viewpoint).await,
-                Ok(FromPage::Picture { id, picture }) => wanted.deliver(id, picture),
+                Ok(FromPage::Picture { id, picture }) => self.wanted.lock().deliver(id, picture),
                 Ok(FromPage::Ask { id, request: Request::Act { .. } })
                     if errands.len() >= ERRANDS =>
                 {
@@ -172,7 +173,12 @@ impl Page<'_> {
                 // These can take long, and nothing should wait behind them, least of all Stop.
                 Ok(FromPage::Ask { id, request: Request::Act { action } }) => {
                     let stage = self.shared.stage.clone();
-                    errands.spawn(async move { (id, stage.obey(*action).await) });
+                    let mut errand = Box::pin(async move { (id, stage.obey(*action).await) });
+                    // Tasks start in any order. Begun here, each queues for the stage in its turn.
+                    match poll!(&mut errand) {
+                        Poll::Ready((id, outcome)) => self.answer(id, outcome).await?,
+                        Poll::Pending => drop(errands.spawn(errand)),
+                    }
                 }
                 Ok(FromPage::Ask { id, request }) => {
                     self.answer(id, self.carry_out(request, &mut hands).await).await?;

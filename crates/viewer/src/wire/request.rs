@@ -33,7 +33,7 @@ pub enum FromPage {
     },
 }
 
-/// What a person can do. Requests of one hand take effect in order.
+/// What a person can do. Requests reach the stage in the order in which they were sent.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Request {

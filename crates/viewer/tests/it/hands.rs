@@ -51,3 +51,26 @@ async fn a_bad_request_is_refused_with_the_reason_and_the_page_stays() {
         assert!(answer["error"]["message"].as_str().unwrap().contains(reason), "{answer}");
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn edits_that_are_sent_together_take_effect_in_order() {
+    let served = Served::start().await;
+    let mut page = Page::open(&served).await;
+    for link in 0..30 {
+        let parent = (link > 0).then(|| format!("link{}", (link - 1) / 2));
+        let entity = json!({"id": format!("link{link}"), "kind": "group", "parent": parent});
+        let operations = json!([{"op": "entity.create", "entity": entity}]);
+        let payload = json!({"requestId": format!("r{link}"), "operations": operations});
+        let action = json!({"type": "action:world", "command": "apply", "payload": payload});
+        page.send(json!({"type": "ask", "id": link, "request": {"type": "act", "action": action}}))
+            .await;
+    }
+    let mut answers = 0;
+    while answers < 30 {
+        let message = page.next().await;
+        if message["type"] == "answer" {
+            assert_eq!(message["result"]["revision"], message["id"].as_u64().unwrap() + 1);
+            answers += 1;
+        }
+    }
+}

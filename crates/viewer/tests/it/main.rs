@@ -5,6 +5,7 @@ mod feed;
 mod files;
 mod hands;
 mod page;
+mod pictures;
 
 use std::{net::SocketAddr, sync::Arc};
 
@@ -28,7 +29,8 @@ struct Served {
 
 impl Served {
     async fn start() -> Self {
-        _ = rustls::crypto::ring::default_provider().install_default();
+        #[allow(deprecated)]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let folder = tempfile::tempdir().unwrap();
         let workspace = Workspace::open(&folder.path().join("files")).unwrap();
         let sources = Arc::new(Sources::default().workspace(workspace.clone()));

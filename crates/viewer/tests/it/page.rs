@@ -54,11 +54,11 @@ impl Page {
         }
     }
 
-    async fn send(&mut self, message: Value) {
+    pub(crate) async fn send(&mut self, message: Value) {
         self.socket.send(message.to_string().into()).await.unwrap();
     }
 
-    async fn next(&mut self) -> Value {
+    pub(crate) async fn next(&mut self) -> Value {
         let patience = std::time::Duration::from_secs(60);
         let message = match tokio::time::timeout(patience, self.socket.next())
             .await
