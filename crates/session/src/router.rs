@@ -10,6 +10,7 @@ use ngram_protocol::{
     wire::{Failure, FailureCode},
 };
 use parking_lot::Mutex;
+use tokio::sync::watch;
 
 use crate::{Session, Surface};
 
@@ -22,6 +23,7 @@ struct Sessions {
     by_arrival: BTreeMap<u64, Session>,
     arrival_of: HashMap<SessionId, u64>,
     arrivals: u64,
+    changes: watch::Sender<()>,
 }
 
 impl Sessions {
@@ -29,6 +31,7 @@ impl Sessions {
         if let Some(session) = self.by_arrival.remove(&arrival) {
             self.arrival_of.remove(session.id());
             session.close();
+            self.changes.send_replace(());
         }
     }
 }
@@ -71,6 +74,7 @@ impl Router {
         let arrival = sessions.arrivals;
         sessions.arrival_of.insert(id.clone(), arrival);
         sessions.by_arrival.insert(arrival, Session::new(id, surface));
+        sessions.changes.send_replace(());
         Connection { router: self.clone(), arrival }
     }
 
@@ -87,6 +91,11 @@ impl Router {
     /// Every connected session, oldest first.
     pub fn sessions(&self) -> Vec<Session> {
         self.0.lock().by_arrival.values().cloned().collect()
+    }
+
+    /// Changes whenever a surface connects or leaves.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.0.lock().changes.subscribe()
     }
 
     /// Ends every wait on every surface. Later actions go through as usual.

@@ -74,24 +74,29 @@ impl Session {
 
     /// Addresses `action`, sends it once, and waits at most `deadline` for its first receipt.
     pub async fn send(&self, action: Action, deadline: Duration) -> Result<Receipt, Unanswered> {
-        let Shared { id, surface, closed, cancelled } = &*self.0;
+        let envelope = Envelope {
+            message: action,
+            timestamp: Some(SystemTime::now().into()),
+            session_id: Some(self.id().clone()),
+            action_id: Some(fresh_id().into()),
+        };
+        let receipt = tokio::time::timeout(deadline, self.forward(envelope)).await;
+        receipt.unwrap_or(Err(Unanswered::Timeout(deadline)))
+    }
+
+    /// Sends an action that another has addressed, and who keeps its deadline.
+    pub async fn forward(&self, envelope: Envelope<Action>) -> Result<Receipt, Unanswered> {
+        let Shared { surface, closed, cancelled, .. } = &*self.0;
         if closed.is_cancelled() {
             return Err(Unanswered::LinkLost);
         }
         let cancelled = cancelled.notified();
-        let envelope = Envelope {
-            message: action,
-            timestamp: Some(SystemTime::now().into()),
-            session_id: Some(id.clone()),
-            action_id: Some(fresh_id().into()),
-        };
         tokio::select! {
             // A receipt that has arrived outranks whatever happened after it.
             biased;
             receipt = surface.perform(envelope) => receipt.map_err(|_| Unanswered::LinkLost),
             () = closed.cancelled() => Err(Unanswered::LinkLost),
             () = cancelled => Err(Unanswered::Cancelled),
-            () = tokio::time::sleep(deadline) => Err(Unanswered::Timeout(deadline)),
         }
     }
 
@@ -110,6 +115,13 @@ impl Session {
 
     pub(crate) fn close(&self) {
         self.0.closed.cancel();
+    }
+}
+
+/// The same connection, and not only the same id.
+impl PartialEq for Session {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 }
 
