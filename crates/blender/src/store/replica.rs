@@ -10,11 +10,11 @@ use std::{
     time::SystemTime,
 };
 
+use ngram_protocol::value::ProjectId;
 use serde::{Deserialize, Serialize};
 
 use super::{PACK, Project, REVISIONS, Store, archive};
 use crate::{Error, error::At};
-use ngram_protocol::value::ProjectId;
 
 /// How much of a project has been [exported](crate::LocalHost::export). The default is nothing.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -38,6 +38,8 @@ struct Piece {
     path: Vec<String>,
     offset: u64,
     length: u64,
+    /// It tells which job was the latest.
+    modified: SystemTime,
 }
 
 impl Project {
@@ -87,10 +89,11 @@ impl Project {
         end: u64,
     ) -> io::Result<()> {
         let mut file = File::open(path)?;
-        let length = file.metadata()?.len().min(end).saturating_sub(offset);
+        let about = file.metadata()?;
+        let (length, modified) = (about.len().min(end).saturating_sub(offset), about.modified()?);
         let names = path.strip_prefix(&self.folder).map_err(io::Error::other)?.iter();
         let path = names.map(|name| name.to_string_lossy().into()).collect();
-        writeln!(out, "{}", serde_json::json!(Piece { path, offset, length }))?;
+        writeln!(out, "{}", serde_json::to_string(&Piece { path, offset, length, modified })?)?;
         file.seek(SeekFrom::Start(offset))?;
         // If a script is rewriting the file, the next increment has it whole.
         io::copy(&mut file.chain(io::repeat(0)).take(length), out).map(drop)
@@ -116,16 +119,18 @@ impl Store {
 fn unpack(folder: &Path, increment: &[u8]) -> io::Result<()> {
     let mut input = BufReader::new(zstd::Decoder::with_buffer(increment)?);
     while let Some(line) = input.by_ref().lines().next() {
-        let Piece { path, offset, length } = serde_json::from_str(&line?)?;
+        let Piece { path, offset, length, modified } = serde_json::from_str(&line?)?;
         let path: PathBuf = path.iter().collect();
         if !path.components().all(|part| matches!(part, Component::Normal(_))) {
             return Err(io::Error::other("its copy names a file outside it"));
         }
         let path = folder.join(path);
         fs::create_dir_all(path.parent().unwrap_or(folder))?;
-        let mut file = File::options().append(true).create(true).open(&path)?;
-        File::options().write(true).open(&path)?.set_len(offset)?;
+        let mut file = File::options().write(true).create(true).truncate(false).open(&path)?;
+        file.set_len(offset)?;
+        file.seek(SeekFrom::End(0))?;
         io::copy(&mut input.by_ref().take(length), &mut file)?;
+        file.set_modified(modified)?;
     }
     Ok(())
 }
