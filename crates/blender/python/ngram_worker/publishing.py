@@ -252,7 +252,8 @@ class Publication:
                 nodes.append([None, index, outfit, None])
                 others.append(matrix)
 
-        rows = {uid: row for row, uid in enumerate(self._memory.members)}
+        uids = arrays.read(bpy.data.objects, "session_uid", 1, np.int32).tolist()
+        rows = {uid: row for row, uid in enumerate(uids)}
         everyone = arrays.read(bpy.data.objects, "matrix_world", 16).reshape(-1, 16)
         matrices = [everyone[[rows[it.uid] for it in shown.values()]], arrays.matrices(others)]
         return {

@@ -51,7 +51,7 @@ class Member:
 
 
 def update(known: dict[int, Member], dirt: Dirt) -> dict[int, Member]:
-    """Every object of the file by `session_uid`, in the order of `bpy.data.objects`."""
+    """Every object of the file by `session_uid`."""
     stale = dirt.edited | dirt.reshaped
     members = {}
     for item in bpy.data.objects:

@@ -65,9 +65,12 @@ tree.links.new(node.outputs[0], shader['Base Color'])";
     let restarted = project.reopened();
     let (moved, _) = baked(&restarted, "bpy.data.objects[0].location.x = 3").await;
     assert_eq!((bakes(), image(&moved)), (1, image(&part)));
+    assert_eq!(moved.matrix.w_axis.x, 3.0);
+    let (again, _) = baked(&restarted, "bpy.data.meshes[0].vertices[0].co.z = 1").await;
+    assert_eq!(again.matrix.w_axis.x, 3.0);
 
     let finer = "bpy.data.node_groups[0].nodes['Noise Texture'].inputs['Scale'].default_value = 9";
-    assert_ne!(image(&baked(&restarted, finer).await.0), image(&part));
+    assert_ne!(image(&baked(&restarted, finer).await.0), image(&again));
     assert_eq!(
         restarted.evaluate("[len(bpy.data.scenes), len(bpy.data.meshes)]").await,
         serde_json::json!([1, 1])
