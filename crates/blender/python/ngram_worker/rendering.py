@@ -9,6 +9,9 @@ from .channel import Channel, Message
 
 
 def render_view(channel: Channel, options: Message, changes: scene.Changes) -> None:
+    if bpy.data.actions:  # A render follows the keyframes, whatever pose a script has left.
+        now = bpy.context.scene
+        now.frame_set(now.frame_current, subframe=now.frame_subframe)
     objects = scene.survey(scene.as_rendered(changes))
     _render(channel.ask("plan", options=options, objects=objects, spills=_spills()), changes)
 

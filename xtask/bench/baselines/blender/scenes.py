@@ -204,6 +204,7 @@ def build_rigged() -> None:
         for index, bone in enumerate(rig.pose.bones):
             bone.rotation_quaternion = (1, 0.08 * math.sin(frame / 8 + index), 0, 0)
             bone.keyframe_insert("rotation_quaternion", frame=frame)
+    bpy.context.scene.frame_set(1)
 
 
 SCENES: dict[str, Callable[[], None]] = {
