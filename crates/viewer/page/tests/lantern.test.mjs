@@ -8,7 +8,7 @@ import { beside, inStep, onScreen, serve, shot, until, watch } from "./harness.m
 const example = (name) => readFileSync(beside(`../../../../examples/lantern/${name}`), "utf8");
 const SOURCES = {
   "lantern.py": example("lantern.py"),
-  "flicker.js": example("flicker.js").replace(/^export default.*\n([^]*)\}\n$/, "$1"),
+  "flicker.js": example("flicker.js").replace(/^export default.*?\n(.*)\}\n$/s, "$1"),
 };
 
 async function packagedLantern() {
