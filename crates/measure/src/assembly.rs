@@ -1,11 +1,12 @@
 //! Pieces that are measured and moved as one.
 
 use ngram_model::{Bounds, glam::Vec3};
-use rapier3d::parry::partitioning::Bvh;
+use rapier3d::parry::{partitioning::Bvh, query::Ray};
 
 use crate::{
     Budget, Heading, Piece, Spent,
     boxes::{self, GRAZE},
+    piece::{ASIDE, entry},
     tree::{self, Best, Tree},
 };
 
@@ -74,7 +75,7 @@ impl Assembly {
         heading: Heading,
         budget: &Budget,
     ) -> Result<Vec3, Spent> {
-        let (ahead, aside) = (heading.vector(), self.line_up(target.bounds, heading));
+        let (ahead, aside) = (heading.vector(), self.line_up(target, heading, budget)?);
         for back in [0.0, self.bounds.size()[heading.axis] / 2.0] {
             let start = aside - ahead * back;
             let there = self.moved(start);
@@ -89,19 +90,48 @@ impl Assembly {
         Ok(aside + ahead * far.unwrap_or(heading.run_up(self.bounds, target.bounds)))
     }
 
-    fn line_up(&self, target: Bounds, heading: Heading) -> Vec3 {
-        let (centre, mut shift) = (self.bounds.center(), Vec3::ZERO);
-        let is_off = |axis: usize| !(target.min[axis]..=target.max[axis]).contains(&centre[axis]);
+    /// The level heading that brings it to `target` soonest, if it stands clear within the
+    /// target's box, as a book does in a bookcase or a sofa in a room.
+    pub fn heading_within(&self, target: &Self, budget: &Budget) -> Result<Option<Heading>, Spent> {
+        let is_within = boxes::holds(target.bounds, boxes::point(self.bounds.center()));
+        if !is_within || self.depth(target, budget)?.is_some() {
+            return Ok(None);
+        }
+        let level = [Vec3::NEG_Z, Vec3::NEG_X, Vec3::X, Vec3::Z].map(Heading::nearest);
+        let soonest = tree::cheapest(level, f32::MAX, |heading, _| {
+            let far = self.travel(target, (heading, false), budget)?;
+            Ok(far.filter(|far| *far >= -GRAZE).map(|far| (far, heading)))
+        });
+        Ok(soonest?.map(|(_, heading)| heading))
+    }
+
+    fn line_up(&self, target: &Self, heading: Heading, budget: &Budget) -> Result<Vec3, Spent> {
+        let (centre, middle) = (self.bounds.center(), target.bounds.center());
+        // The box of a round or a turned table has corners where there is no table.
+        let falls_off = heading.axis == 1
+            && (!boxes::holds(target.bounds, boxes::point(centre.with_y(middle.y)))
+                || (!target.covers(centre, budget)? && target.covers(middle, budget)?));
+        let mut shift = Vec3::ZERO;
         for axis in heading.across() {
-            let misses = match heading.axis {
-                1 => is_off(0) || is_off(2),
-                _ => !boxes::share(self.bounds, target, axis),
-            };
-            if misses {
-                shift[axis] = (target.center() - centre)[axis];
+            if falls_off || (heading.axis != 1 && !boxes::share(self.bounds, target.bounds, axis)) {
+                shift[axis] = (middle - centre)[axis];
             }
         }
-        shift
+        Ok(shift)
+    }
+
+    /// Whether any of it is straight above or below `point`.
+    fn covers(&self, point: Vec3, budget: &Budget) -> Result<bool, Spent> {
+        let origin = point.with_y(self.bounds.max.y + 1.0);
+        let rays = [origin, origin + ASIDE].map(|origin| Ray::new(origin, Vec3::NEG_Y));
+        for leaf in Tree::new(&self.bvh, budget).leaves(|it| entry(&rays[0], it) < f32::MAX) {
+            for ray in &rays {
+                if !self.pieces[leaf].crossings(ray, budget)?.is_empty() {
+                    return Ok(true);
+                }
+            }
+        }
+        budget.vouch(false)
     }
 
     fn travel(

@@ -13,11 +13,13 @@ use crate::{
     boxes::{self, GRAZE},
     shape::{self, Facing, RUN, Runs, Seal, Shape},
     tree::{Best, Tree, cheapest},
-    triangle::{self, Corners, PAIR},
+    triangle::{self, Corners, GLANCE, PAIR},
 };
 
 /// Far enough out, a square of a length overflows.
 const FARTHEST: f32 = 1e6;
+/// A ray along an edge can slip between its two faces, so another is cast this far aside.
+pub(crate) const ASIDE: Vec3 = Vec3::new(1.3e-5, 0.7e-5, 1.9e-5);
 /// Directions that follow no edge of anything that people build.
 const ASKEW: [Vec3; 2] = [Vec3::new(0.3713, 0.8171, 0.4409), Vec3::new(-0.6637, -0.2903, 0.6894)];
 
@@ -130,6 +132,21 @@ impl Piece {
         self.own_bounds().size().dot(own)
     }
 
+    /// Whether it is upright, and thin along the level unit vector `normal`.
+    pub(crate) fn is_panel(&self, normal: Vec3) -> bool {
+        normal.y.abs() < 0.1 && self.thickness(normal) < self.bounds.size().y / 4.0
+    }
+
+    /// The direction in which it is thin, if it is flat and at least `broad` each way.
+    pub(crate) fn slab_normal(&self, broad: f32) -> Option<Vec3> {
+        let axes = [0, 1, 2].map(|axis| self.matrix.col(axis).truncate());
+        let size = self.own_bounds().size() * Vec3::from(axes.map(Vec3::length));
+        let thin = size.min_position();
+        let [u, v] = [(thin + 1) % 3, (thin + 2) % 3];
+        let is_slab = size[u].min(size[v]) >= broad.max(5.0 * size[thin]);
+        axes[u].cross(axes[v]).try_normalize().filter(|_| is_slab)
+    }
+
     fn own_bounds(&self) -> Bounds {
         Bounds::of_all(self.meshes.iter().map(|(mesh, _)| mesh.bounds())).unwrap_or(self.bounds)
     }
@@ -231,9 +248,14 @@ impl Piece {
     /// The shortest way from its surface to another's, if that is under `limit`. The search ends at
     /// any gap of `enough` or less, which counts as zero.
     pub(crate) fn gap(&self, other: &Self, limit: f32, enough: f32, budget: &Budget) -> Best<Vec3> {
-        self.best_pair(other, limit, boxes::distance, budget, |own, theirs| {
+        self.best_pair(other, limit, boxes::distance, budget, |own, theirs, limit| {
+            budget.spend(GLANCE)?;
+            if triangle::clearance(own, theirs) >= limit {
+                return Ok(None);
+            }
+            budget.spend(PAIR)?;
             let way = triangle::gap(own, theirs);
-            Some(if way.length() <= enough { (0.0, Vec3::ZERO) } else { (way.length(), way) })
+            Ok(Some(if way.length() <= enough { (0.0, Vec3::ZERO) } else { (way.length(), way) }))
         })
     }
 
@@ -252,9 +274,11 @@ impl Piece {
             }
             _ => f32::MAX,
         };
-        self.best_pair(other, limit, least, budget, |own, theirs| {
-            let [first, last] = triangle::passage(own, theirs, heading)?;
-            (from_afar || first >= -GRAZE || last > GRAZE).then_some((first, ()))
+        self.best_pair(other, limit, least, budget, |own, theirs, _| {
+            budget.spend(PAIR)?;
+            let is_ahead = |[first, last]: &[f32; 2]| *first >= -GRAZE || *last > GRAZE;
+            let passage = triangle::passage(own, theirs, heading);
+            Ok(passage.filter(|it| from_afar || is_ahead(it)).map(|[first, _]| (first, ())))
         })
     }
 
@@ -265,7 +289,7 @@ impl Piece {
         limit: f32,
         least: impl Fn(Bounds, Bounds) -> f32 + Copy,
         budget: &Budget,
-        cost: impl Fn(Corners, Corners) -> Option<(f32, T)>,
+        cost: impl Fn(Corners, Corners, f32) -> Best<T>,
     ) -> Best<T> {
         let of_runs = |(a, i): (&Surface, usize), (b, j): (&Surface, usize), limit| {
             let reach = b.run_bounds(j);
@@ -279,7 +303,7 @@ impl Piece {
                     if least(bounds, triangle::bounds(theirs)) >= limit {
                         return Ok(None);
                     }
-                    budget.spend(PAIR).map(|()| cost(own, theirs))
+                    cost(own, theirs, limit)
                 })
             })
         };

@@ -11,13 +11,10 @@ use rapier3d::parry::{partitioning::Bvh, query::Ray};
 use crate::{
     Budget, Cache, Piece, Spent, Spot,
     boxes::{self, GRAZE},
-    piece::{entry, is_measurable},
+    piece::{ASIDE, entry, is_measurable},
     shape::once,
     tree::{self, Best, LEAF, Tree},
 };
-
-/// A ray along an edge can slip between its two faces, so another is cast this far aside.
-const ASIDE: Vec3 = Vec3::new(1.3e-5, 0.7e-5, 1.9e-5);
 
 /// What may be found against a thing, from the most to the least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

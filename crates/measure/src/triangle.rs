@@ -17,8 +17,9 @@ use rapier3d::parry::{
 
 use crate::Heading;
 
-/// The steps that a pair of triangles costs.
+/// The steps that a pair of triangles costs, and that its [`clearance`] does.
 pub(crate) const PAIR: usize = 40;
+pub(crate) const GLANCE: usize = 3;
 /// The library's tolerances are absolute, and would take a centimetre's edge for a point.
 const MILLIMETRES: f32 = 1e3;
 
@@ -79,7 +80,7 @@ pub(crate) fn gap(a: Corners, b: Corners) -> Vec3 {
 
 /// Whether an edge of `a` passes clean through `b`. Within its plane, a ray's test is noise.
 fn pierces(a: Corners, b: Corners) -> bool {
-    let normal = (b[1] - b[0]).cross(b[2] - b[0]).normalize_or_zero();
+    let normal = normal(b);
     edges(a).into_iter().any(|[from, to]| {
         normal.dot(to - from).abs() > 1e-5 && hit(b, &Ray::new(from, to - from), 1.0).is_some()
     })
@@ -105,4 +106,20 @@ pub(crate) fn passage(a: Corners, b: Corners, heading: Heading) -> Option<[f32; 
     let corners = [a.map(|it| reach(it, b)), b.map(|it| Some(-reach(it, a)?))];
     let touches = corners.into_iter().flatten().chain(crossings).flatten();
     touches.map(|at| [at, at]).reduce(|[first, last], [at, _]| [first.min(at), last.max(at)])
+}
+
+/// A quick lower bound on the gap: how far apart they are along the normal of either. It bites
+/// where boxes do not, as on the long slanting faces of a cone.
+pub(crate) fn clearance(a: Corners, b: Corners) -> f32 {
+    let along_normal = |face: Corners| {
+        let normal = normal(face);
+        let [own, other] = [a, b].map(|it| Vec3::from(it.map(|at| (at - face[0]).dot(normal))));
+        (own.min_element() - other.max_element()).max(other.min_element() - own.max_element())
+    };
+    along_normal(a).max(along_normal(b))
+}
+
+/// Zero if it has no area.
+fn normal([a, b, c]: Corners) -> Vec3 {
+    (b - a).cross(c - a).normalize_or_zero()
 }

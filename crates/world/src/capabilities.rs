@@ -69,7 +69,9 @@ pub fn capabilities() -> Map<String, Value> {
         ("assetVertices", ngram_model::limits::VERTICES),
     ]);
     let mut simulate = outline(&schema::<Simulate>());
-    simulate["operations"] = "As in apply, but on the copy. The live world is untouched.".into();
+    simulate["operations"] = "As in apply, but on a copy of the world, where programs start again \
+        from api.state. The live world is untouched."
+        .into();
     let examples = include_str!("examples.json").parse().expect("the examples are JSON");
     let sections = [
         ("protocol", json!(PROTOCOL)),

@@ -1,5 +1,6 @@
 //! Looks for what is probably a mistake.
 
+mod custom;
 mod support;
 
 use std::collections::{HashMap, HashSet, hash_map::Entry};
@@ -279,7 +280,11 @@ impl<'a, T: Thing> Inspector<'a, '_, T> {
         let [smaller, larger] =
             if a.piece.bounds().radius() <= b.piece.bounds().radius() { [a, b] } else { [b, a] };
         let objects = [a, b].map(|it| Some(it.thing.object()));
-        if objects[0] == objects[1] || a.thing.is_joined_to(b.thing) || !larger.piece.is_opaque() {
+        if objects[0] == objects[1]
+            || a.thing.is_joined_to(b.thing)
+            || !larger.piece.is_opaque()
+            || custom::may_overlap(a.piece, b.piece)
+        {
             return Ok(false);
         }
         let least = 2.0 * smaller.piece.tolerance();

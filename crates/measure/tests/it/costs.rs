@@ -90,3 +90,11 @@ fn the_cache_keeps_no_mesh_alive() {
     scene.remove("ring");
     assert_eq!(Arc::strong_count(&mesh), 1);
 }
+
+#[test]
+fn a_ball_in_a_cone_is_cheap_although_it_is_in_the_box_of_every_face() {
+    let shade = part(Shape::Cone.mesh(), [0.4, 0.25, 0.4], [0.0, 0.125, 0.0]);
+    let bulb = part(Shape::Sphere.mesh(), Vec3::splat(0.08), [0.0, 0.075, 0.0]);
+    let cost = steps(&scene([("shade", shade), ("bulb", bulb)]), "bulb");
+    assert!(cost < 700_000, "{cost}");
+}

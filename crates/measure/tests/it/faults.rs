@@ -96,3 +96,24 @@ fn a_picture_may_stand_off_a_wall_and_a_shelf_may_not() {
     let shelf = ("shelf", turned(block([0.6, 0.02, 0.2], [0.0, 1.5, 0.11])));
     assert_eq!(faults(&[wall, shelf]), ["floating shelf 10"]);
 }
+
+#[test]
+fn a_room_is_built_of_slabs_that_meet_but_furniture_keeps_out_of_them() {
+    let turned = |part| posed(Mat4::from_rotation_y(0.6), &part);
+    let north = block([6.0, 2.6, 0.1], [0.0, 1.3, -2.5]);
+    let with = |more: &[(&'static str, Part)]| {
+        let room = [
+            ("north", north.clone()),
+            ("west", block([0.1, 2.6, 5.0], [-3.0, 1.3, 0.0])),
+            ("ceiling", block([6.0, 0.1, 5.0], [0.0, 2.6, 0.0])),
+            ("door", block([0.14, 2.0, 0.9], [-3.0, 1.0, 0.0])),
+            ("rug", block([2.5, 0.02, 2.0], [0.0, 0.01, 0.0])),
+            ("stool", cube(0.4, [0.0, 0.2, 0.0])),
+        ];
+        faults(&Vec::from_iter(room.iter().chain(more).map(|(id, it)| (*id, turned(it.clone())))))
+    };
+    assert_eq!(with(&[]), NONE);
+    let bed = ("bed", block([1.6, 0.25, 2.0], [1.5, 0.125, -1.5]));
+    assert_eq!(with(&[bed]), ["overlap bed 50"]);
+    assert_eq!(with(&[("twin", north.clone())]).len(), 1);
+}

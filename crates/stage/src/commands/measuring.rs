@@ -1,9 +1,6 @@
 //! Edits with their findings, measurements and rays. What may be slow is done between turns.
 
-use std::{
-    sync::{Arc, atomic::AtomicBool},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use ngram_protocol::{
     value::Id,
@@ -15,8 +12,8 @@ use serde_json::{Value, json};
 
 use super::LOAD_PATIENCE;
 use crate::{
-    capture::CancelOnDrop,
-    shared::{Shared, State, blocking},
+    capture::until_dropped,
+    shared::{Shared, State},
 };
 
 /// How long a call waits for the files of the entities that it names.
@@ -54,13 +51,4 @@ pub(crate) async fn await_files(shared: &Arc<Shared>, is_named: impl Fn(&Id) -> 
         world.awaited_files().any(|(id, _)| std::iter::successors(Some(id), parent).any(&is_named))
     };
     shared.wait_while(TARGET_PATIENCE, is_loading).await;
-}
-
-/// Runs `work` off the async threads, with a flag that is set if this future is dropped.
-async fn until_dropped<T: Send + 'static>(
-    work: impl FnOnce(Arc<AtomicBool>) -> T + Send + 'static,
-) -> T {
-    let guard = CancelOnDrop::default();
-    let cancelled = guard.0.clone();
-    blocking(move || work(cancelled)).await
 }

@@ -148,3 +148,28 @@ async fn a_figment_behaves_in_the_copy_alone() {
     assert_eq!(report["events"][0]["what"], "rang", "{report}");
     assert_eq!(simulate(&stage, json!({"seconds": 1})).await["events"], Value::Null);
 }
+
+#[tokio::test]
+async fn standing_is_no_collision_and_a_blow_at_the_very_start_is_one() {
+    let (stage, _, _folder) = manual();
+    let cube = |n: u8| free(block(&format!("c{n}"), [0.2; 3], [0.21 * f64::from(n), 0.1, 0.0]));
+    create(&stage, (0..30).map(cube)).await;
+    assert_eq!(simulate(&stage, json!({"seconds": 0.5})).await["collisions"], json!([]));
+
+    let blow = [json!({"op": "body.impulse", "id": "c0", "impulse": [2, 0, 0]})];
+    let report = simulate(&stage, json!({"seconds": 0.1, "operations": blow, "ids": ["c1"]})).await;
+    assert_eq!(report["collisions"][0]["between"], json!(["c1", "c0"]), "{report}");
+}
+
+#[tokio::test]
+async fn a_fall_through_something_without_a_body_is_explained() {
+    let (stage, _, _folder) = manual();
+    let table = block("table", [1.0, 0.7, 1.0], [0.0, 0.35, 0.0]);
+    create(&stage, [table, free(block("cup", [0.1; 3], [0.0, 0.9, 0.0]))]).await;
+    let report = simulate(&stage, json!({"seconds": 1})).await;
+    assert!(report["note"].as_str().unwrap().starts_with("\"table\" has no body"), "{report}");
+
+    patch(&stage, "table", json!({"physics": {"mode": "fixed"}})).await;
+    let report = simulate(&stage, json!({"seconds": 1})).await;
+    assert_eq!((&report["fell"], &report["note"]), (&json!(["cup"]), &Value::Null));
+}

@@ -86,29 +86,79 @@ pub(super) fn place(
     }
     let (world, gap) = (draft.world(), given.gap.map_or(0.0, Number::get) as f32);
     let target = |field, other| form(world, other, Some(id), budget).map_err(|it| it.at(field));
-    if let Some(on) = &given.on {
-        let mover = mover.moved(shift);
-        shift += match is_floor(world, on) {
-            true => Vec3::NEG_Y * mover.bounds().min.y,
-            false => mover.approach(&target("on", on)?, Heading::DOWN, budget).map_err(too_much)?,
-        };
-        shift.y += if given.against.is_none() { gap } else { 0.0 };
-    }
-    if let Some(against) = &given.against {
-        if is_floor(world, against) {
+    let on = match &given.on {
+        Some(on) if is_floor(world, on) => Some(Base::Floor),
+        Some(on) => Some(Base::Entity(target("on", on)?)),
+        None => None,
+    };
+    let against = match &given.against {
+        Some(against) if is_floor(world, against) => {
             return invalid("against", "Nothing stands beside the floor. Use on: \"floor\".");
         }
-        let (mover, target) = (mover.moved(shift), target("against", against)?);
-        let side = given.side.map_or_else(|| side_of(mover.bounds(), target.bounds()), outwards);
-        let way = mover.approach(&target, Heading::nearest(-side), budget).map_err(too_much)?;
-        shift += (if given.on.is_some() { way.with_y(0.0) } else { way }) + side * gap;
-    }
+        against => against.as_ref().map(|it| target("against", it)).transpose()?,
+    };
+    let relation = Relation { on, against, side: given.side, gap };
+    shift += relation.way(&mover.moved(shift), budget).map_err(too_much)?;
     for id in [id].into_iter().chain(loose) {
         let entity = draft.entity(id)?;
         let transform = shifted(draft.world(), &entity, shift)?;
         draft.put_entity(id, Some(Entity { transform, ..entity }));
     }
     Ok(())
+}
+
+/// What something rests on.
+enum Base {
+    Floor,
+    Entity(Assembly),
+}
+
+impl Base {
+    fn way(&self, mover: &Assembly, budget: &Budget) -> Result<Vec3, Spent> {
+        match self {
+            Self::Floor => Ok(Vec3::NEG_Y * mover.bounds().min.y),
+            Self::Entity(base) => mover.approach(base, Heading::DOWN, budget),
+        }
+    }
+}
+
+/// A placement, with forms in the place of ids.
+struct Relation {
+    on: Option<Base>,
+    against: Option<Assembly>,
+    side: Option<Side>,
+    gap: f32,
+}
+
+impl Relation {
+    /// The move that brings it about.
+    fn way(&self, mover: &Assembly, budget: &Budget) -> Result<Vec3, Spent> {
+        let (on, against) = match (&self.on, &self.against) {
+            (None, None) => return Ok(Vec3::ZERO),
+            (Some(on), None) => return Ok(on.way(mover, budget)? + Vec3::Y * self.gap),
+            (None, Some(against)) => return self.slide(mover, against, budget),
+            (Some(on), Some(against)) => (on, against),
+        };
+        let rest = |from| Ok(from + on.way(&mover.moved(from), budget)?);
+        let slide = |from| Ok(from + self.slide(&mover.moved(from), against, budget)?);
+        let mut rested = rest(Vec3::ZERO)?;
+        let mut slid = slide(rested)?;
+        // It would miss at that height, so its neighbour may be on another shelf.
+        if slid.y != rested.y {
+            rested = rest(slid.with_y(against.bounds().min.y - mover.bounds().min.y))?;
+            slid = slide(rested)?;
+        }
+        Ok(slid.with_y(rested.y))
+    }
+
+    fn slide(&self, mover: &Assembly, against: &Assembly, budget: &Budget) -> Result<Vec3, Spent> {
+        let heading = match self.side {
+            Some(side) => towards(side),
+            None => (mover.heading_within(against, budget)?)
+                .unwrap_or_else(|| towards(side_of(mover.bounds(), against.bounds()))),
+        };
+        Ok(mover.approach(against, heading, budget)? - heading.vector() * self.gap)
+    }
 }
 
 fn check(Placement { on, against, side, gap, fit, .. }: &Placement) -> Result<(), Failure> {
@@ -181,22 +231,22 @@ fn fitted(transform: &Transform, bounds: Bounds, fit: Fit) -> Result<[Extent; 3]
     invalid("fit", message)
 }
 
-fn outwards(side: Side) -> Vec3 {
-    match side {
-        Side::Left => Vec3::NEG_X,
-        Side::Right => Vec3::X,
-        Side::Front => Vec3::Z,
-        Side::Back => Vec3::NEG_Z,
-        Side::Bottom => Vec3::NEG_Y,
-    }
+fn towards(side: Side) -> Heading {
+    Heading::nearest(match side {
+        Side::Left => Vec3::X,
+        Side::Right => Vec3::NEG_X,
+        Side::Front => Vec3::NEG_Z,
+        Side::Back => Vec3::Z,
+        Side::Bottom => Vec3::Y,
+    })
 }
 
 /// The upright side of `target` that `own` is farthest out from, or least far in.
-fn side_of(own: Bounds, target: Bounds) -> Vec3 {
+fn side_of(own: Bounds, target: Bounds) -> Side {
     let (beyond, before) = (own.min - target.max, target.min - own.max);
     let sides = [(Side::Back, before.z), (Side::Left, before.x), (Side::Right, beyond.x)];
     let farther = |best: (Side, f32), next: (Side, f32)| if next.1 > best.1 { next } else { best };
-    outwards(sides.into_iter().fold((Side::Front, beyond.z), farther).0)
+    sides.into_iter().fold((Side::Front, beyond.z), farther).0
 }
 
 /// An entity's transform once it has moved by `shift` in the world.

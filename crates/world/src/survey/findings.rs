@@ -17,7 +17,7 @@ use crate::{Delta, Draft, LoadStatus, World};
 const LISTED: usize = 8;
 const ALIKE: usize = 4;
 /// The steps that an edit's findings may take, about 15 ms, and more for each entity in it.
-const EDIT_STEPS: u64 = 1_000_000;
+pub(super) const EDIT_STEPS: u64 = 1_000_000;
 const ENTITY_STEPS: u64 = 1_000;
 
 /// What to check, less the assets whose form is not known.

@@ -64,7 +64,7 @@ pub struct Measured {
     pub size: Option<[f64; 3]>,
     /// The box around it.
     pub bounds: Option<Extents>,
-    /// What it draws itself, counting every instance and no descendant.
+    /// How many it draws, counting every instance.
     pub triangles: usize,
     /// The named nodes of its model, if it alone was asked about and they are few.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -196,7 +196,10 @@ fn measured(figures: &[Figure], with_parts: bool) -> Option<Measured> {
     let (root, bounds) =
         (figures.first()?, Bounds::of_all(figures.iter().filter_map(Figure::bounds)));
     let parts = root.parts();
-    let surfaces = parts.iter().filter(|part| part.mesh.topology() == Topology::Triangles);
+    let surfaces = figures
+        .iter()
+        .flat_map(Figure::parts)
+        .filter(|part| part.mesh.topology() == Topology::Triangles);
     let nodes = root.model().filter(|_| with_parts).map_or(&[][..], |model| model.nodes());
     let mut named: Vec<_> =
         nodes.iter().filter(|it| it.name.is_some() && !it.parts.is_empty()).collect();

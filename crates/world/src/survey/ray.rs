@@ -6,13 +6,16 @@ use indexmap::IndexSet;
 use ngram_measure::{Budget, Scene, Thing};
 use ngram_model::glam::{DVec3, Vec3};
 use ngram_protocol::{
-    value::{Number, Point},
+    value::{Id, Number, Point},
     wire::{Failure, FailureCode},
     world::Raycast,
 };
 use serde::Serialize;
 
-use super::{measurement::STEPS, metres, specimen::Specimen, triple, wording::node_name};
+use super::{
+    findings::EDIT_STEPS, measurement::STEPS, metres, specimen::Specimen, triple,
+    wording::node_name,
+};
 use crate::{World, refusal::invalid};
 
 /// The most hits that are listed.
@@ -71,6 +74,20 @@ impl World {
         let (origin, direction) = (vector(origin).as_vec3(), direction.as_vec3());
         let (scene, _) = self.scene(&IndexSet::new());
         Ok(Probe { revision: self.revision, scene, origin, direction, note })
+    }
+
+    /// An object without a body that is in the way of one of these straight drops, each from a
+    /// point down to a height, and the index of that drop.
+    pub(crate) fn bodiless_in(&mut self, drops: &[(Vec3, f32)]) -> Option<(usize, Id)> {
+        let budget = Budget::new(EDIT_STEPS);
+        drops.iter().enumerate().find_map(|(index, &(from, height))| {
+            let (scene, _) = self.scene(&IndexSet::new());
+            let hits = scene.cast(from, Vec3::NEG_Y, HITS, &budget).ok()?;
+            let passed = hits.iter().take_while(|hit| from.y - hit.distance > height);
+            let root =
+                passed.map(|hit| &hit.spot.thing.family.root).find(|it| it.physics.is_none())?;
+            Some((index, root.id.clone()))
+        })
     }
 }
 

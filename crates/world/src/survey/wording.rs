@@ -47,7 +47,8 @@ pub(super) fn finding(kind: FindingKind, fault: &Fault<Specimen>) -> Finding {
         Flaw::Overlap(other) => {
             subjects.push(subject(other));
             let (own, theirs) = (spot.piece.bounds(), other.piece.bounds());
-            let is_on_top = own.min.y > theirs.min.y && own.max.y > theirs.max.y;
+            let is_low = theirs.max.y <= own.center().y;
+            let is_on_top = is_low || (own.min.y > theirs.min.y && own.max.y > theirs.max.y);
             format!(
                 "{name} is {far} m deep in {}. Use {}. If they are one object, give them one parent.",
                 called(other),

@@ -1,11 +1,18 @@
 //! The events of a trial, boiled down.
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 use ngram_protocol::value::Id;
 use serde::Serialize;
 
 use super::LISTED;
 use crate::{Event, EventKind, Touch, World};
+
+/// Bodies that begin still and meet within so many seconds were resting on each other.
+const SETTLING: f64 = 0.05;
+/// Below this many metres or radians a second, a body is still.
+const CREEP: f32 = 0.01;
 
 /// Two bodies that met, or one and the `ground`.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -48,6 +55,8 @@ pub struct Incident {
 #[derive(Debug, Default)]
 pub(super) struct Incidents {
     cursor: u64,
+    /// The bodies that were in motion at the start.
+    launched: HashSet<Id>,
     /// By the two, in order of name.
     pub(super) collisions: IndexMap<[Id; 2], Collision>,
     pub(super) failures: Vec<Mishap>,
@@ -57,6 +66,15 @@ pub(super) struct Incidents {
 }
 
 impl Incidents {
+    pub(super) fn new(world: &World) -> Self {
+        let is_moving = |id: &&Id| {
+            let body = world.bodies.physics.state(id);
+            body.is_some_and(|it| it.velocity.length().max(it.angular_velocity.length()) > CREEP)
+        };
+        let launched = world.entities().map(|entity| &entity.id).filter(is_moving);
+        Self { launched: launched.cloned().collect(), ..Self::default() }
+    }
+
     /// Failures always count, and the rest if they happen to an entity that `matters`.
     pub(super) fn follow(&mut self, world: &World, at: f64, matters: impl Fn(&Id) -> bool) {
         for Event { target, kind, .. } in world.events.after(self.cursor) {
@@ -69,6 +87,11 @@ impl Incidents {
                     self.is_cut |= !keep(&mut self.failures, mishap);
                 }
                 _ if !matters(&target) => {}
+                EventKind::Collision { touch, .. }
+                    if at <= SETTLING
+                        && ![&target, &touch.other]
+                            .iter()
+                            .any(|id| self.launched.contains(*id)) => {}
                 EventKind::Collision { touch, impulse, .. } => {
                     self.collide(Collision {
                         between: [target, touch.other.clone()],

@@ -49,7 +49,7 @@ pub struct Report {
     pub fell: Vec<Id>,
     /// The free bodies that ended on their side, or worse.
     pub tipped: Vec<Id>,
-    /// Each pair that met, in order.
+    /// Each pair that met, in order, but for those that began at rest on each other.
     pub collisions: Vec<Collision>,
     /// The bodies, programs and files that failed.
     pub failed: Vec<Mishap>,
@@ -109,7 +109,7 @@ impl Trial {
         let tracks =
             entities.iter().filter_map(|it| Some((it.id.clone(), Track::of(world, &it.id)?)));
         let (start, is_chosen) = (world.ticks(), ids.is_some());
-        Ok(Self { start, tracks: tracks.collect(), is_chosen, incidents: Incidents::default() })
+        Ok(Self { start, tracks: tracks.collect(), is_chosen, incidents: Incidents::new(world) })
     }
 
     /// The seconds that have passed in `world`, to a hundredth.
@@ -132,6 +132,19 @@ impl Trial {
             .or_else(|| Bounds::of_all(world.figures().filter_map(|figure| figure.bounds())))
     }
 
+    /// The commonest surprise: what is drawn holds nothing up until it has a body.
+    fn fall_through(&self, world: &mut World, outcomes: &[Outcome]) -> Option<String> {
+        let fallen = outcomes
+            .iter()
+            .filter_map(|it| Some((&it.id, self.tracks.get(&it.id)?.descent(it.fell?))));
+        let (ids, drops): (Vec<_>, Vec<_>) = fallen.take(LISTED).unzip();
+        let (index, ghost) = world.bodiless_in(&drops)?;
+        Some(format!(
+            "\"{ghost}\" has no body, so it cannot hold \"{}\" up. Give it \"physics\": {{\"mode\": \"fixed\"}}.",
+            ids[index]
+        ))
+    }
+
     /// What has happened so far.
     pub fn report(&self, world: &mut World) -> Report {
         world.settle_programs();
@@ -147,8 +160,10 @@ impl Trial {
         let counts = tests.map(|test| ids(test).count());
         let [moved, fell, tipped] = tests.map(|test| ids(test).take(LISTED).cloned().collect());
 
+        let fall_through = self.fall_through(world, &all);
         let paused = world.programs.iter().find(|saved| saved.status == Some(Status::Paused));
         let notes = [
+            fall_through,
             paused.map(|it| format!("Paused programs, such as \"{}\", did not run.", it.program.id)),
             (all.len() > LISTED).then(|| {
                 let [moved, fell, tipped] = counts;

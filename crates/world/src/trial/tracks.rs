@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use ngram_model::{
     Bounds, Shape,
-    glam::{DQuat, DVec3},
+    glam::{DQuat, DVec3, Vec3},
 };
 use ngram_protocol::{
     value::Id,
@@ -88,6 +88,11 @@ impl Track {
 
     pub(super) fn farthest(&self) -> f64 {
         self.farthest
+    }
+
+    /// Where its middle began, and a height that it has fallen well past, if it `fell` so far.
+    pub(super) fn descent(&self, fell: f64) -> (Vec3, f32) {
+        (self.bounds.center(), self.bounds.min.y - fell as f32 + FALL)
     }
 
     /// About the box that it has stayed in.

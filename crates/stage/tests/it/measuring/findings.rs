@@ -136,3 +136,11 @@ async fn a_full_batch_is_checked_whole_and_a_heap_says_that_it_was_not() {
     assert!(found(&receipt)[0].starts_with("overlap"));
     assert!(receipt["findingsNote"].as_str().unwrap().contains("too much to check it all"));
 }
+
+#[tokio::test]
+async fn what_stands_through_something_low_is_told_to_go_on_it() {
+    let (stage, _, _folder) = manual();
+    let things = [block("dais", [2.0, 0.05, 2.0], [0.0, 0.025, 0.0]), cube("a", [0.0, 0.1, 0.0])];
+    let finding = build(&stage, things).await["findings"][0].take();
+    assert!(finding["message"].as_str().unwrap().contains("and on \"dais\""), "{finding}");
+}

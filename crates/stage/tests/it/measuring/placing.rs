@@ -104,3 +104,32 @@ async fn a_figment_is_placed_with_its_loose_parts() {
     assert_eq!((&receipt["changed"], found(&receipt).len()), (&json!(["lamp", "foot"]), 0));
     assert_eq!(seen(&stage, "foot").await["worldPosition"], json!([0.0, 0.1, 0.0]));
 }
+
+#[tokio::test]
+async fn what_is_over_the_box_of_a_round_table_but_not_over_the_table_is_centred() {
+    let (stage, _, _folder) = manual();
+    let mut table = block("table", [2.0, 0.6, 2.0], [0.0, 0.3, 0.0]);
+    table["geometry"]["shape"] = "cylinder".into();
+    create(&stage, [table, block("a", [0.2; 3], [0.9, 1.0, 0.9])]).await;
+    let bounds = placed(&stage, "a", json!({"on": "table"})).await;
+    assert_eq!(bounds, corners([-0.1, 0.6, -0.1], [0.1, 0.8, 0.1]));
+}
+
+#[tokio::test]
+async fn books_line_up_from_the_nearer_end_of_their_own_shelf() {
+    let (stage, _, _folder) = manual();
+    let boards = |id, size, instances| json!({"id": id, "parent": "case", "geometry": {"size": size, "instances": instances}});
+    let things = [
+        json!({"id": "case", "kind": "group"}),
+        boards("shelves", [0.8, 0.02, 0.3], json!([[0, 0.01, 0], [0, 0.4, 0], [0, 0.8, 0]])),
+        boards("ends", [0.02, 0.81, 0.3], json!([[-0.41, 0.405, 0], [0.41, 0.405, 0]])),
+        block("a", [0.04, 0.25, 0.2], [-0.2, 0.6, 0.0]),
+        block("b", [0.04, 0.35, 0.2], [5.0, 0.175, 5.0]),
+    ];
+    create(&stage, things).await;
+    let first = placed(&stage, "a", json!({"on": "case", "against": "case"})).await;
+    assert_eq!(first, corners([-0.4, 0.41, -0.1], [-0.36, 0.66, 0.1]));
+    let next = placed(&stage, "b", json!({"on": "case", "against": "a", "side": "right"})).await;
+    assert_eq!(next, corners([-0.36, 0.41, -0.1], [-0.32, 0.76, 0.1]));
+    assert_eq!(measure(&stage, &["case"]).await["entities"][0]["triangles"], 5 * 12);
+}
