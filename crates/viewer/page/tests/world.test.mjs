@@ -296,6 +296,23 @@ test("the world on a page", async (t) => {
     }
   });
 
+  await t.test("a crowd of labels is painted only as finely as it is seen", async () => {
+    const label = (it) => ({
+      id: `label${it}`,
+      kind: "text",
+      text: { content: `Label ${it}` },
+      transform: it ? at((it % 20) - 10, Math.floor(it / 20) / 4, -40) : at(0, 1, 2.5),
+    });
+    await server.create(...Array.from({ length: 240 }, (_, it) => label(it)));
+    await inStep(page, server);
+    const [near, far] = await page.evaluate(() =>
+      ["label0", "label9"].map(
+        (id) => spatial.things.get(id).figure.labels[0].mesh.material.map.image.height,
+      ),
+    );
+    assert(near >= 4 * far, `${near} pixels against ${far}`);
+  });
+
   await t.test("a look that loads is shown, though a newer one is still on its way", async () => {
     const held = [];
     await page.route("**/viewer/blobs/*", (route) => held.push(route));

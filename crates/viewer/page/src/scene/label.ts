@@ -4,6 +4,7 @@ import {
   CanvasTexture,
   Color,
   type ColorRepresentation,
+  MathUtils,
   Matrix4,
   Mesh,
   MeshBasicMaterial,
@@ -13,10 +14,15 @@ import {
 } from "three";
 import type { Label as Words } from "../wire";
 import { context } from "./picture";
-import { type Holdings, Pool } from "./pool";
+import { Holdings, Pool } from "./pool";
 
 const LINE_PIXELS = 96;
 const MOST_PIXELS = 2048;
+/** More labels than this would fill the GPU's memory, so each is then as fine as it is seen. */
+const CROWD = 200;
+/** The pixels that a line has on a large screen, if it is as high as it is far away. */
+const FOCAL_PIXELS = 1200;
+const MOST_HALVINGS = 3;
 /** The font that the stage lays words out in, and its closest kin. */
 const FONTS = '"DejaVu Sans", Verdana, sans-serif';
 /** These are in heights of a line. */
@@ -30,52 +36,73 @@ const DOT = 0.2;
 const ON_TOP = 10;
 
 const plane = new PlaneGeometry();
+const blank = new MeshBasicMaterial({ visible: false });
 const cards = new Pool<MeshBasicMaterial>();
 const [place, scale] = [new Vector3(), new Vector3()];
+let count = 0;
 
 export class Label {
-  readonly mesh: Mesh;
+  readonly mesh: Mesh = new Mesh(plane, blank);
   /** From the card's own square to heights of a line around the label's place. */
   #card: Matrix4;
+  /** The height of a line, in the thing's space. */
+  #line: number;
+  #painted = { linePixels: 0, held: new Holdings() };
 
   constructor(
     private readonly words: Words,
     holder: Holdings,
   ) {
     const { mount, card, rise } = words;
-    const key = JSON.stringify({ ...words, mount: mount.type });
-    this.mesh = new Mesh(
-      plane,
-      cards.take(key, holder, (own) => paint(words, own)),
-    );
+    count += 1;
+    holder.add(() => {
+      count -= 1;
+      this.#painted.held.release();
+    });
     this.mesh.matrixAutoUpdate = false;
     this.mesh.renderOrder = mount.type === "callout" ? ON_TOP : 0;
     this.#card = new Matrix4().makeScale(...card, 1).setPosition(0, rise, 0);
     if (mount.type !== "flat") {
       this.mesh.matrixWorldAutoUpdate = false;
+      this.#line = mount.lineHeight;
       return;
     }
     const room = scale.setFromMatrixScale(this.mesh.matrix.fromArray(mount.matrix));
     const line = Math.min(room.x / card[0], room.y / card[1]);
     this.mesh.matrix.scale(room.set(line / room.x, line / room.y, 1)).multiply(this.#card);
+    this.#line = line;
   }
 
-  /** Turns it to a camera, unless it lies flat. */
+  /** Paints it for a camera, and turns it that way unless it lies flat. */
   face(camera: Matrix4): void {
-    const { mount } = this.words;
     const thing = this.mesh.parent?.matrix;
-    if (mount.type === "flat" || !thing) return;
-    const line = mount.lineHeight * scale.setFromMatrixScale(thing).y;
+    if (!thing) return;
+    const line = this.#line * scale.setFromMatrixScale(thing).y;
+    const far = place.setFromMatrixPosition(thing).distanceTo(scale.setFromMatrixPosition(camera));
+    const spare = count > CROWD ? Math.log2((LINE_PIXELS * far) / (FOCAL_PIXELS * line)) : 0;
+    this.#paint(LINE_PIXELS >> MathUtils.clamp(spare, 0, MOST_HALVINGS));
+    if (this.words.mount.type === "flat") return;
     this.mesh.matrixWorld
       .extractRotation(camera)
-      .setPosition(place.setFromMatrixPosition(thing))
+      .setPosition(place)
       .scale(scale.setScalar(line))
       .multiply(this.#card);
   }
+
+  #paint(linePixels: number): void {
+    if (linePixels === this.#painted.linePixels) return;
+    const { words } = this;
+    const key = JSON.stringify({ ...words, mount: words.mount.type, linePixels });
+    this.#painted.held.release();
+    this.#painted = { linePixels, held: new Holdings() };
+    this.mesh.material = cards.take(key, this.#painted.held, (own) =>
+      paint(words, linePixels, own),
+    );
+  }
 }
 
-function paint(words: Words, own: Holdings): MeshBasicMaterial {
-  const map = new CanvasTexture(draw(words));
+function paint(words: Words, linePixels: number, own: Holdings): MeshBasicMaterial {
+  const map = new CanvasTexture(draw(words, linePixels));
   [map.colorSpace, map.anisotropy] = [SRGBColorSpace, 4];
   const material = new MeshBasicMaterial({
     map,
@@ -92,9 +119,12 @@ function paint(words: Words, own: Holdings): MeshBasicMaterial {
   return material;
 }
 
-function draw({ lines, color, backing, text, card, margin, rise, mount }: Words) {
+function draw(
+  { lines, color, backing, text, card, margin, rise, mount }: Words,
+  linePixels: number,
+) {
   const [width, height] = card;
-  const pixels = Math.min(LINE_PIXELS, MOST_PIXELS / Math.max(width, height));
+  const pixels = Math.min(linePixels, MOST_PIXELS / Math.max(width, height));
   const pen = context(Math.ceil(width * pixels), Math.ceil(height * pixels));
   const css = (it: ColorRepresentation) => new Color(it).getStyle();
   const [ink, plate] = [css(new Color(...color)), css(new Color(...backing))];
