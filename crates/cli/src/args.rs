@@ -5,9 +5,10 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::Result;
 use clap::{Args, Parser, ValueEnum};
 use ngram_spatial::{
-    Builder, Listen, Mind, Spatial,
+    Builder, Listen, Mind, Spatial, Surfaces,
     agent::{Api, Settings},
     gateway::HttpMotion,
+    nats::{Broker, EntityName},
     tools::{Dialect, Group},
 };
 
@@ -68,6 +69,11 @@ pub(crate) enum Command {
         #[command(flatten)]
         common: Common,
     },
+    /// Run Blender for other machines. Whoever can send it a job can run any code here.
+    #[command(mut_arg("nats", |it| it.required(true).help("The NATS server to take jobs from")))]
+    #[command(mut_arg("share", |it| it.hide(true).conflicts_with("nats")))]
+    #[command(mut_arg("drive", |it| it.hide(true).conflicts_with("nats")))]
+    Worker(Common),
     /// Print the tools' schemas.
     Tools {
         /// Declare them as this API wants, instead of as {name, description, parameters}.
@@ -102,6 +108,15 @@ pub(crate) struct Common {
     /// Let the world load models from this host, though its address is private. May be repeated.
     #[arg(long, value_name = "HOST")]
     allow_host: Vec<String>,
+    /// Run Blender on the workers of this NATS server, such as nats://host:4222.
+    #[arg(long, value_name = "URL")]
+    nats: Option<String>,
+    /// Let other nodes on that server drive the surfaces here, under this name.
+    #[arg(long, value_name = "ENTITY", requires = "nats")]
+    share: Option<EntityName>,
+    /// Act on the surfaces that other nodes share under this name, instead of on a stage here.
+    #[arg(long, value_name = "ENTITY", requires = "nats", conflicts_with = "share")]
+    drive: Option<EntityName>,
 }
 
 impl Common {
@@ -115,7 +130,15 @@ impl Common {
 
     pub(crate) fn builder(&self) -> Result<Builder> {
         let motion = HttpMotion::from_env()?.into_iter();
-        Ok(motion.fold(self.folders(), |builder, provider| builder.motion(Arc::new(provider))))
+        let builder = motion.fold(self.folders(), |builder, it| builder.motion(Arc::new(it)));
+        let Some(broker) = self.broker()? else { return Ok(builder) };
+        let surfaces = self.share.clone().map(Surfaces::Share);
+        let surfaces = surfaces.or(self.drive.clone().map(Surfaces::Drive));
+        Ok(builder.nats(broker, surfaces.unwrap_or_default()))
+    }
+
+    pub(crate) fn broker(&self) -> Result<Option<Broker>> {
+        Ok(self.nats.as_deref().map(Broker::from_env).transpose()?)
     }
 
     /// With a mind from the command line, which must be one that can think.

@@ -14,13 +14,14 @@ mod pictures;
 mod progress;
 mod serve;
 mod signal;
+mod worker;
 
 use std::{
     io::{self, Write},
     process::ExitCode,
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Parser;
 use ngram_spatial::{
     Listen, Mind,
@@ -73,6 +74,9 @@ async fn run(command: Command) -> Result<ExitCode> {
         }
         Command::Run { file, output, common } => {
             call::all(call::from_file(&file)?, &output.out, &common).await
+        }
+        Command::Worker(common) => {
+            worker::work(common.folders(), &common.broker()?.context("give --nats")?).await
         }
         Command::Tools { format, offer, .. } => tools(format.map(Into::into), &offer),
         Command::Doctor(common) => doctor::report(&common).await,

@@ -6,7 +6,7 @@ use async_nats::{Client, ConnectOptions, Event, Request, RequestErrorKind, conne
 use ngram_session::fresh_id;
 use percent_encoding::percent_decode_str;
 use tokio::sync::{OnceCell, watch};
-use url::Url;
+use url::{Position, Url};
 
 use crate::Error;
 
@@ -49,10 +49,14 @@ impl Broker {
     /// `NATS_KEY`.
     pub fn new(url: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Self, Error> {
         let variable = |name| variable(name).filter(|value| !value.is_empty());
+        // An unescaped `/`, `?` or `#` in a secret would make a host of its first half.
+        let is_bare = |url: &Url| matches!(&url[Position::BeforePath..], "" | "/");
         let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "nats" | "tls"));
+        let url = url.filter(is_bare);
         let Some((url, host)) = url.as_ref().and_then(|url| Some((url, url.host_str()?))) else {
             // It is not repeated, because it may hold a password.
-            let rule = "the NATS address must look like nats://host:4222 or tls://host:4222";
+            let rule = "the NATS address must look like nats://host:4222 or tls://host:4222, \
+                        with any credentials in it percent-encoded";
             return Err(Error::Setting(rule.into()));
         };
         let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();

@@ -27,6 +27,8 @@ pub struct Builder {
     pub(crate) mind: Option<crate::Mind>,
     #[cfg(feature = "gateway")]
     pub(crate) motion: Option<Arc<dyn ngram_gateway::MotionProvider>>,
+    #[cfg(feature = "nats")]
+    pub(crate) nats: Option<(ngram_nats::Broker, crate::Surfaces)>,
     without_stage: bool,
     #[cfg(feature = "stage")]
     stage: ngram_stage::Options,
@@ -96,6 +98,24 @@ impl Builder {
         self
     }
 
+    /// Runs `ar_blender` on the workers of `broker`, and shares or drives surfaces through it.
+    /// [`build`](Self::build) then needs a Tokio runtime, but not the broker to be up.
+    #[cfg(feature = "nats")]
+    pub fn nats(mut self, broker: ngram_nats::Broker, surfaces: crate::Surfaces) -> Self {
+        self.without_stage |= matches!(surfaces, crate::Surfaces::Drive(_));
+        self.nats = Some((broker.clone(), surfaces));
+        self.blender(Arc::new(ngram_nats::Pool::new(broker)))
+    }
+
+    /// Makes a Blender worker for other machines instead, on the same folders. Any number may
+    /// share those, with each other and with their owner.
+    #[cfg(feature = "nats")]
+    pub async fn worker(self, broker: &ngram_nats::Broker) -> Result<ngram_nats::Worker, Error> {
+        let folder = Folder::locate(self.data_dir.as_deref())?;
+        let workspace = open_workspace(self.workspace, &folder)?;
+        Ok(ngram_nats::Worker::join(broker, &folder, workspace.root(), Default::default()).await?)
+    }
+
     /// Takes the data folder and reads the world in it, which blocks. Starts no Blender.
     ///
     /// Calls need a Tokio runtime with I/O and time enabled.
@@ -109,9 +129,10 @@ impl Builder {
             persona: self.persona()?,
             #[cfg(feature = "gateway")]
             motion: self.motion,
+            #[cfg(feature = "nats")]
+            node: None,
         };
-        let files = self.workspace.unwrap_or_else(|| folder.path().join("workspace"));
-        let workspace = Workspace::open(&files).map_err(Error::at(files))?;
+        let workspace = open_workspace(self.workspace, folder.path())?;
         let router = Router::default();
         #[cfg(feature = "blender")]
         let host = self.host.unwrap_or_else(|| {
@@ -134,8 +155,20 @@ impl Builder {
         };
         #[cfg(feature = "stage")]
         let parts = if self.without_stage { parts } else { with_stage(parts, self.stage)? };
+        // Last, so that other nodes never see this one without its stage.
+        #[cfg(feature = "nats")]
+        let parts = {
+            let join = |(broker, it)| crate::far::Node::new(broker, it, parts.router.clone());
+            let node = self.nats.map(join);
+            Parts { faculties: crate::faculties::Faculties { node, ..parts.faculties }, ..parts }
+        };
         Ok(Spatial(Arc::new(parts)))
     }
+}
+
+fn open_workspace(named: Option<PathBuf>, data_dir: &Path) -> Result<Workspace, Error> {
+    let files = named.unwrap_or_else(|| data_dir.join("workspace"));
+    Workspace::open(&files).map_err(Error::at(files))
 }
 
 #[cfg(feature = "stage")]

@@ -51,6 +51,10 @@ pub enum Error {
     #[cfg(feature = "web")]
     #[error(transparent)]
     Host(ngram_stage::FetchError),
+    /// The NATS broker cannot be used.
+    #[cfg(feature = "nats")]
+    #[error(transparent)]
+    Nats(#[from] ngram_nats::Error),
     /// The server cannot start.
     #[cfg(feature = "gateway")]
     #[error(transparent)]

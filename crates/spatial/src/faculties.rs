@@ -17,6 +17,8 @@ pub(crate) struct Faculties {
     pub(crate) motion: Option<Arc<dyn ngram_gateway::MotionProvider>>,
     #[cfg(feature = "server")]
     pub(crate) persona: crate::Persona,
+    #[cfg(feature = "nats")]
+    pub(crate) node: Option<crate::far::Node>,
 }
 
 impl Spatial {

@@ -31,7 +31,7 @@
 //!
 //! # Features
 //!
-//! All are on by default. With none, the tools act on surfaces that you connect to the
+//! All but `nats` are on by default. With none, the tools act on surfaces that you connect to the
 //! [`router`](Spatial::router).
 //!
 //! | Feature | Adds |
@@ -43,6 +43,7 @@
 //! | `gateway` | Outside surfaces, the Entity bridge and generated motions |
 //! | `mcp` | The tools as an MCP server |
 //! | `server` | Both on one port, `shell.yaml`, and a data folder that processes share |
+//! | `nats` | Blender and surfaces on other machines |
 //! | `viewer` | The page that the server shows to people. Building it needs npm |
 
 mod abridge;
@@ -52,6 +53,8 @@ mod call_file;
 mod entity;
 mod error;
 mod faculties;
+#[cfg(feature = "nats")]
+mod far;
 mod folder;
 mod inspect;
 #[cfg(feature = "server")]
@@ -74,16 +77,23 @@ pub use ngram_blender as blender;
 pub use ngram_gateway as gateway;
 #[cfg(feature = "mcp")]
 pub use ngram_mcp as mcp;
+#[cfg(feature = "nats")]
+pub use ngram_nats as nats;
 pub use ngram_protocol as protocol;
 pub use ngram_session as session;
 #[cfg(feature = "stage")]
-pub use ngram_stage::{self as stage, script::{self, init as init_programs}};
+pub use ngram_stage::{
+    self as stage,
+    script::{self, init as init_programs},
+};
 pub use ngram_tools::{self as tools, Caller, ToolResult, Toolbox};
 pub use ngram_workspace::Workspace;
 
 pub use builder::Builder;
 pub use call_file::{CallFileError, WrittenCall};
 pub use error::Error;
+#[cfg(feature = "nats")]
+pub use far::Surfaces;
 #[cfg(feature = "server")]
 pub use persona::{Mind, Persona};
 #[cfg(feature = "server")]

@@ -80,6 +80,8 @@ impl Spatial {
     }
 
     async fn carry_out(&self, caller: &Caller, call: Call) -> Result<ToolResult, Failure> {
+        #[cfg(feature = "nats")]
+        self.reach_far_surfaces().await?;
         let router = self.router();
         match ngram_adapter::plan(call, fresh_id) {
             Plan::Send(action) => self.act(&router.choose(caller.origin())?, action).await,

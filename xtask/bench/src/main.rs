@@ -8,6 +8,7 @@
 mod blender;
 mod capture;
 mod edit;
+mod nats;
 mod physics;
 mod process;
 mod relay;
@@ -56,6 +57,8 @@ enum Name {
     Viewer,
     /// Blender edits and renders, against the stock exporter and Cycles.
     Blender,
+    /// What NATS adds to a Blender edit and to a receipt.
+    Nats,
 }
 
 impl Options {
@@ -95,6 +98,7 @@ fn main() -> Result<()> {
             Name::Capture => capture::measure(&options)?,
             Name::Viewer => viewer::measure(&options)?,
             Name::Blender => blender::measure(&options)?,
+            Name::Nats => nats::measure(&options)?,
         });
     }
     println!("{}", table::HEADER);

@@ -4,11 +4,14 @@
 #![expect(clippy::unwrap_used, reason = "a failed step fails the test")]
 
 mod ask;
+#[path = "../../../nats/tests/it/server.rs"]
+mod broker;
 mod call;
 mod clients;
 mod info;
 mod jobs;
 mod mcp;
+mod nats;
 #[path = "../../../agent/tests/it/server/mod.rs"]
 mod provider;
 mod run;

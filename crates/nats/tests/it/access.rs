@@ -5,13 +5,24 @@ use std::fs;
 use ngram_blender::{ExecutionHost, NewProject};
 use ngram_nats::{Broker, Driving, Pool};
 use ngram_session::Router;
+use proptest::{prelude::*, test_runner::RngSeed};
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 
 use crate::{support::*, surfaces::Routers};
 
 const MANUAL: &str = include_str!("../../../../docs/nats.md");
 
+/// The pair whose private bytes are 0 to 31.
+const SEED: &str = "SUAAAAICAMCAKBQHBAEQUCYMBUHA6EARCIJRIFIWC4MBSGQ3DQOR4H776Y";
+const NKEY: &str = "UAB2CB576PHBBPQ5ODORRZ2LYCMWPZGWGCN2KDK7DXOIMZASKUY3RLKK";
+
 fn guarded_site() -> Site {
+    let secret = |user: &str| format!("{}_PASSWORD: \"s3cret/{user}\"\n", user.to_uppercase());
+    let config = MANUAL.split("```conf").nth(1).unwrap().split("```").next().unwrap();
+    site_with(secret("worker") + &secret("ada") + config)
+}
+
+fn site_with(config: String) -> Site {
     let folder = tempfile::tempdir().unwrap();
     let mut authority = CertificateParams::default();
     authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
@@ -19,10 +30,9 @@ fn guarded_site() -> Site {
     let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
     let (key, names) = (KeyPair::generate().unwrap(), CertificateParams::new(["127.0.0.1".into()]));
     let certificate = names.unwrap().signed_by(&key, &authority).unwrap();
-    let secret = |user: &str| format!("{}_PASSWORD: \"s3cret/{user}\"\n", user.to_uppercase());
-    let config = MANUAL.split("```conf").nth(1).unwrap().split("```").next().unwrap();
     for (name, content) in [
-        ("nats.conf", secret("worker") + &secret("ada") + config),
+        ("nats.conf", config),
+        ("seed", SEED.into()),
         ("ca.pem", authority.pem()),
         ("server.pem", certificate.pem()),
         ("server-key.pem", key.serialize_pem()),
@@ -99,4 +109,42 @@ async fn a_refusal_names_its_cause_and_no_secret() {
     assert_has(refusal("ada:s3cret%2Fada", false).await, "cert");
     let malformed = Broker::new("http://ada:s3cret@127.0.0.1", |_| None).err().unwrap();
     assert!(!malformed.to_string().contains("s3cret"));
+}
+
+#[tokio::test]
+async fn a_token_an_nkey_or_a_client_certificate_lets_a_node_in() {
+    let tls =
+        "tls { cert_file: server.pem, key_file: server-key.pem, ca_file: ca.pem, verify: true }";
+    let files =
+        [("NATS_CERT", "server.pem"), ("NATS_KEY", "server-key.pem"), ("NATS_CA", "ca.pem")];
+    for (config, variables) in [
+        ("authorization { token: s3cret }".into(), &[("NATS_TOKEN", "s3cret")][..]),
+        (format!("authorization {{ users: [{{ nkey: {NKEY} }}] }}"), &[("NATS_NKEY", "seed")]),
+        (tls.into(), &files),
+    ] {
+        let site = site_with(config);
+        let variable = |name: &str| {
+            let (_, value) = variables.iter().find(|(known, _)| *known == name)?;
+            let file = site.folder.path().join(value);
+            Some(if file.exists() { file.display().to_string() } else { value.to_string() })
+        };
+        let admitted = Pool::new(Broker::new(&site.url, variable).unwrap());
+        assert_has(admitted.projects().await.unwrap_err(), "no Blender worker");
+        assert_has(site.pool().projects().await.unwrap_err(), "cannot be reached");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn no_address_shows_its_secret(user in "(ada:)?", around in "[ -~]{0,3}", after in "[ -~]{0,3}") {
+        let url = format!("nats://{user}{around}s3cret{after}@127.0.0.1:4222");
+        let shown = Broker::new(&url, |_| None).map_or_else(|it| it.to_string(), |it| it.to_string());
+        prop_assert!(!shown.contains("s3cret"), "{shown}");
+    }
 }

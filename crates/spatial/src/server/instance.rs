@@ -30,6 +30,8 @@ pub struct Instance {
     pub(super) workspace: PathBuf,
     pub(super) allowed_hosts: Vec<String>,
     pub(super) shell: Option<PathBuf>,
+    #[cfg(feature = "nats")]
+    pub(super) nats: Option<crate::far::Membership>,
 }
 
 impl Instance {
@@ -46,6 +48,8 @@ impl Instance {
             guests: guests.url().replacen("http", "ws", 1),
             workspace: spatial.workspace().root().to_string_lossy().into_owned().into(),
             allowed_hosts: spatial.allowed_hosts().into(),
+            #[cfg(feature = "nats")]
+            nats: spatial.0.faculties.node.as_ref().map(|node| node.membership.clone()),
             shell: (spatial.persona().shell.as_ref())
                 .map(|it| it.path.to_string_lossy().into_owned().into()),
         }

@@ -74,6 +74,13 @@ impl Shared {
                 (builder.workspace, builder.allowed_hosts) = (Some(workspace), allowed_hosts);
                 builder.shell = shell;
             }
+            // Or else its jobs would run on this machine from now on.
+            #[cfg(feature = "nats")]
+            if let Some(it) = predecessor.as_ref().and_then(|owner| owner.nats.clone()) {
+                let own = builder.nats.take().map(|(broker, _)| Ok(broker));
+                let broker = own.unwrap_or_else(|| ngram_nats::Broker::from_env(&it.address))?;
+                builder = builder.nats(broker, it.surfaces);
+            }
             let built = tokio::task::spawn_blocking(|| builder.build()).await;
             match built.map_err(io::Error::from).map_err(Error::at(&folder))? {
                 Ok(spatial) => *server = Some(spatial.serve(&self.listen)?),
@@ -142,6 +149,12 @@ impl Shared {
 
     /// A setting that was asked for here, and that calls through `owner` would silently go without.
     fn lacking(&self, owner: &Instance) -> Option<String> {
+        #[cfg(feature = "nats")]
+        if let Some(asked) = &self.builder.nats
+            && let Some(setting) = crate::far::Membership::lacking(owner.nats.as_ref(), asked)
+        {
+            return Some(setting);
+        }
         let Builder { workspace, allowed_hosts, shell, .. } = &self.builder;
         let shell = shell
             .as_deref()

@@ -47,7 +47,7 @@ impl Home {
         command.args(arguments).args(["--data-dir", "data", "--port", "0"]).current_dir(&self.0);
         // No test may spend the keys, or reach the services, of whoever runs it.
         for (name, _) in std::env::vars_os() {
-            if ["OPENAI_", "ANTHROPIC_", "NGRAM_AR_"]
+            if ["OPENAI_", "ANTHROPIC_", "NGRAM_AR_", "NATS_"]
                 .iter()
                 .any(|it| name.to_string_lossy().starts_with(it))
             {
