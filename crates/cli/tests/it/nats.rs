@@ -70,8 +70,9 @@ fn an_agent_builds_on_a_worker_and_sees_it_on_a_far_stage() {
     assert_eq!(made["findings"][0]["kind"], "below_floor", "the stage has loaded it");
     let model = made["entity_id"].as_str().unwrap();
     assert_eq!(stage.entities(), [model]);
-    let seen = call("ada", "ar_request_capture", capture(model)).succeeded().json();
-    assert!(!seen["images"].as_array().unwrap().is_empty(), "{seen}");
+    call("ada", "ar_request_capture", capture(model)).succeeded();
+    let files = std::fs::read_dir(agent.path("")).unwrap().map(|file| file.unwrap().path());
+    assert!(files.filter_map(|file| image::open(file).ok()).any(|picture| picture.width() >= 256));
 
     assert_has(&call("bob", "ar_world", observe()).exited(1).stdout.concat(), "No surface");
     let mut guest = network.start(&stage, &["--drive", "ada"], "ar_world", &observe());
