@@ -57,10 +57,10 @@ pub use ngram_script as script;
 pub use ngram_world::Pose;
 pub use options::Options;
 pub use playhead::Playhead;
-#[cfg(feature = "web")]
-pub use source::Web;
 #[doc(hidden)]
 pub use shared::blocking;
+#[cfg(feature = "web")]
+pub use source::Web;
 pub use source::{AssetSource, FetchError, Sources};
 pub use stage::Stage;
 pub use store::OpenError;

@@ -29,8 +29,8 @@ mod toolbox;
 
 pub use catalog::{Call, TOOLS, find};
 pub use group::{Group, UnknownGroup};
-pub use ngram_protocol::wire::{Failure, FailureCode};
 pub use instructions::instructions;
+pub use ngram_protocol::wire::{Failure, FailureCode};
 pub use result::{Image, ImageFormat, Output, Status, ToolResult};
 pub use selection::Selection;
 pub use tool::{Dialect, Effect, Reach, Tool};

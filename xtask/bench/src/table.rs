@@ -45,7 +45,13 @@ impl fmt::Display for Row {
         let figure = |value: f64| format!("{value:.*} {unit}", digits(value));
         let baseline = baseline.map(figure).unwrap_or_default();
         let ratio = ratio.map(|ratio| format!("{ratio:.2}×")).unwrap_or_default();
-        let met = if goal.is_empty() { "" } else if met { "yes" } else { "no" };
+        let met = if goal.is_empty() {
+            ""
+        } else if met {
+            "yes"
+        } else {
+            "no"
+        };
         write!(f, "| {work} | {baseline} | {} | {ratio} | {goal} | {met} |", figure(ours))
     }
 }

@@ -27,10 +27,15 @@ const FIGURES: [(&str, &str, Option<f64>); 9] = [
 
 pub(crate) fn measure(options: &Options) -> Result<Vec<Row>> {
     let mut node = Command::new("node");
-    node.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join(SCRIPT)).env("NGRAM_SPATIAL", built("ngram-spatial")?);
+    node.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join(SCRIPT))
+        .env("NGRAM_SPATIAL", built("ngram-spatial")?);
     let figures: [f64; FIGURES.len()] = options.medians(|| report(&mut node))?;
-    let row = |((work, unit, most), ours): ((_, _, Option<_>), _)| {
-        Row { work, unit, baseline: None, ours, goal: most.map_or(Goal::None, Goal::AtMost) }
+    let row = |((work, unit, most), ours): ((_, _, Option<_>), _)| Row {
+        work,
+        unit,
+        baseline: None,
+        ours,
+        goal: most.map_or(Goal::None, Goal::AtMost),
     };
     Ok(FIGURES.into_iter().zip(figures).map(row).collect())
 }

@@ -4,11 +4,14 @@
 mod assets;
 mod captures;
 mod commands;
+mod figments;
 mod glb;
 mod library;
 mod living;
+mod measuring;
 mod programs;
 mod storage;
+mod trials;
 #[cfg(feature = "web")]
 mod web;
 
