@@ -22,7 +22,7 @@ const FIGURES: [(&str, &str, Option<f64>); 9] = [
     ("Page, 500 moving bodies", "KB/s", None),
     ("Page, first frame with 20,000 entities", "ms", None),
     ("Page, from an edit's call to the page, with 20,000", "ms", None),
-    ("Page, draw calls that 20,000 like shapes add", "calls", None),
+    ("Page, more draw calls for 20,000 like shapes than for 20", "calls", None),
 ];
 
 pub(crate) fn measure(options: &Options) -> Result<Vec<Row>> {
