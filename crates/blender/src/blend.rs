@@ -9,6 +9,10 @@ use serde::Serialize;
 
 /// A data-block's name follows five pointers, and begins with the block's code.
 const NAME_OFFSET: usize = 40;
+/// Where Blender 4 notes, for undo, how a data-block has been tagged. Tagging what differs changes
+/// that, which would make it differ, and be evaluated, once more.
+const UNDO_TAGS: Range<usize> = 128..132;
+const BLENDER_4: &[u8] = b"BLENDER-v4";
 
 /// A data-block that is new, or not as it was.
 #[derive(Debug, PartialEq, Eq, Serialize)]
@@ -36,8 +40,14 @@ struct Block {
 }
 
 impl Blend {
-    pub(crate) fn new(bytes: Vec<u8>) -> Self {
-        Self { blocks: blocks(&bytes).unwrap_or_default(), bytes }
+    pub(crate) fn new(mut bytes: Vec<u8>) -> Self {
+        let blocks = blocks(&bytes).unwrap_or_default();
+        if bytes.starts_with(BLENDER_4) {
+            for block in &blocks {
+                bytes[block.fields.clone()].get_mut(UNDO_TAGS).unwrap_or_default().fill(0);
+            }
+        }
+        Self { bytes, blocks }
     }
 
     /// `None` if either file cannot be read, so that anything may have changed.
@@ -114,10 +124,14 @@ mod tests {
     use super::*;
 
     fn file(fields: u8, data: u8) -> Vec<u8> {
+        file_of(&[fields], data)
+    }
+
+    fn file_of(fields: &[u8], data: u8) -> Vec<u8> {
         let chunk = |code: &[u8], body: &[u8]| {
             [code, &(body.len() as u32).to_le_bytes(), &[0; 16], body].concat()
         };
-        let object = [&[0; NAME_OFFSET][..], b"OBLeg\0", &[fields]].concat();
+        let object = [&[0; NAME_OFFSET][..], b"OBLeg\0", fields].concat();
         let chunks = [chunk(b"OB\0\0", &object), chunk(b"DATA", &[data]), chunk(b"ENDB", &[])];
         [b"BLENDER-v405".to_vec(), chunks.concat()].concat()
     }
@@ -129,6 +143,17 @@ mod tests {
         assert_eq!(edits(file(0, 0)), []);
         assert_eq!(edits(file(1, 0)), [edit(false)]);
         assert_eq!(edits(file(0, 1)), [edit(true)]);
+    }
+
+    #[test]
+    fn of_a_blocks_fields_only_the_tags_for_undo_are_no_edit() {
+        let first = NAME_OFFSET + b"OBLeg\0".len();
+        for at in first..first + 100 {
+            let (earlier, mut fields) = (Blend::new(file_of(&[0; 100], 0)), [0; 100]);
+            fields[at - first] = 1;
+            let edits = Blend::new(file_of(&fields, 0)).edits_since(&earlier).unwrap();
+            assert_eq!(edits.is_empty(), UNDO_TAGS.contains(&at), "byte {at}");
+        }
     }
 
     proptest! {

@@ -98,11 +98,13 @@ class Publication:
     def _match_render(self, at_once: bool) -> None:
         """Evaluating an object at its render settings takes time. A mesh that no other object
         can read needs them only if it has changed, which is found out later."""
-        members = self._memory.members.values()
-        at_once |= any(member.reads_others for member in members)
-        for member in members:
+        at_once |= self._is_entangled()
+        for member in self._memory.members.values():
             if member.renders_otherwise and (at_once or not member.is_simple):
                 self._changes.set_all(scene.render_settings(member.item))
+
+    def _is_entangled(self) -> bool:
+        return any(member.reads_others for member in self._memory.members.values())
 
     def _armature(self, member: Member) -> Any | None:
         return member.armature if member.armature and member.armature in self._shown else None
@@ -164,13 +166,18 @@ class Publication:
             if piece.owner.renders_otherwise:
                 self._changes.set_all(scene.render_settings(piece.owner.item))
             self._unbend(piece.owner, self._changes)
-        graph = bpy.context.evaluated_depsgraph_get()
-        self._traffic.forget_addresses()
-        for (owner, key, attire, _), wanted in unread:
-            item = owner.item.evaluated_get(graph)
-            self._shapes[key] = self._traffic.send(
-                item, attire.looks, wanted, self._armature(owner)
-            )
+        # Blender keeps what it has prepared for a mesh that was read before.
+        new = [piece.owner.item for piece, _ in unread if piece.key not in self._memory.shapes]
+        with scene.Changes() as changes:
+            if new and not self._is_entangled():
+                scene.subdivide_together(new, changes)
+            graph = bpy.context.evaluated_depsgraph_get()
+            self._traffic.forget_addresses()
+            for (owner, key, attire, _), wanted in unread:
+                item = owner.item.evaluated_get(graph)
+                self._shapes[key] = self._traffic.send(
+                    item, attire.looks, wanted, self._armature(owner)
+                )
         return pieces
 
     def _instances(self) -> list[_Piece]:

@@ -15,6 +15,8 @@ _GEOMETRY = {"MESH", "CURVES", "POINTCLOUD", "VOLUME", "GPENCIL", "GREASEPENCIL"
 # Where add-ons keep their settings, among the custom properties.
 _SETTINGS = {"cycles", "cycles_curves", "cycles_visibility", "glTF2ExportSettings", "_RNA_UI"}
 _DEEPEST = 16
+# A new modifier has the graph built again. This many subdivided faces repay that for one object.
+_FACES_AN_OBJECT = 16
 
 
 class Changes(contextlib.ExitStack):
@@ -104,6 +106,26 @@ def render_settings(item: Any) -> list[tuple[Any, str, object]]:
     if item.is_instancer:
         wanted.append((item, "show_instancer_for_viewport", item.show_instancer_for_render))
     return [(owner, name, value) for owner, name, value in wanted if getattr(owner, name) != value]
+
+
+def subdivide_together(items: list[Any], changes: Changes) -> None:
+    """Have the next evaluation subdivide these mesh objects on all cores, if that pays.
+
+    Without a window, Blender puts off a last subdivision until the mesh is read, and so prepares
+    one at a time. A further modifier that changes nothing prevents that.
+    """
+    late = list(filter(_is_only_subdivided, items))
+    faces = sorted(len(item.data.polygons) for item in late)
+    if sum(faces[:-1]) <= _FACES_AN_OBJECT * len(bpy.data.objects):
+        return
+    for item in late:
+        changes.callback(setattr, item.modifiers, "active", item.modifiers.active)
+        changes.create(item.modifiers, item.modifiers.new("", "DECIMATE"))
+
+
+def _is_only_subdivided(item: Any) -> bool:
+    shown = [it.type for it in item.modifiers if it.show_viewport]
+    return shown == ["SUBSURF"] and not (item.library or item.override_library)
 
 
 def as_rendered(changes: Changes) -> set[Any]:

@@ -75,8 +75,7 @@ class Watch:
         inside: dict[str, dict[str, bool]] = {}
         for edit in edits or ():
             inside.setdefault(edit["code"], {})[edit["name"]] = edit["inside"]
-        # If nothing that a mesh depends on has changed, the graph has just copied it afresh.
-        is_local = edits is not None and inside.keys() & {"SC", *_COLLECTIONS} <= {"ME", "OB"}
+        edited = []
         for code, collection in _COLLECTIONS.items():
             if edits is not None and code not in inside:
                 continue
@@ -84,9 +83,15 @@ class Watch:
             for block in getattr(bpy.data, collection):
                 deep = True if edits is None else inside[code].get(block.name)
                 if deep is not None:
-                    self._dirt.edited.add(block.session_uid)
-                    if not (is_local and code == "ME" and block.session_uid in just_evaluated):
-                        _tag(block, deep)
+                    edited.append((code, block, deep))
+        # If nothing that a mesh depends on has changed, the graph has just copied it afresh.
+        # What nothing uses does not count: it differs in every file, by the mark that keeps it.
+        used = {code for code, block, _ in edited if block.users}
+        is_local = edits is not None and "SC" not in inside and used <= {"ME", "OB"}
+        for code, block, deep in edited:
+            self._dirt.edited.add(block.session_uid)
+            if not (is_local and code == "ME" and block.session_uid in just_evaluated):
+                _tag(block, deep)
         # Drivers can read these. The scene itself differs after every change of selection.
         properties = scene.extras(bpy.context.scene)
         if properties != self._scene_properties:

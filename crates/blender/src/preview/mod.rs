@@ -23,6 +23,7 @@ use std::{
 use bytes::Bytes;
 use ngram_model::limits::FILE_BYTES;
 use ngram_protocol::blender::SceneObject;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use builder::Builder;
@@ -148,8 +149,13 @@ impl Assembler {
         files: &Files,
         fresh: &mut Fresh,
     ) -> Result<(), Unusable> {
-        for (id, shape) in &scene.shapes {
-            self.shapes.insert(*id, weld::weld(shape, arrays, fresh)?);
+        let welded = scene.shapes.par_iter().map(|(id, shape)| {
+            let mut blobs = Fresh::default();
+            weld::weld(shape, arrays, &mut blobs).map(|primitives| (*id, primitives, blobs))
+        });
+        for (id, primitives, blobs) in welded.collect::<Result<Vec<_>, _>>()? {
+            self.shapes.insert(id, primitives);
+            fresh.0.extend(blobs.0);
         }
         for (name, span) in scene.pictures.drain() {
             self.pictures

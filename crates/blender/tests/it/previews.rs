@@ -36,6 +36,19 @@ shader.inputs['Base Color'].default_value = (0.5, 0.25, 0, 1)";
 }
 
 #[tokio::test]
+async fn objects_that_are_subdivided_together_keep_their_modifiers_as_they_were() {
+    let source = "for _ in range(2):
+    bpy.ops.mesh.primitive_monkey_add(); stack = bpy.context.object.modifiers
+    stack.new('Smooth', 'SUBSURF'); spare = stack.new('Spare', 'BEVEL')
+    spare.show_viewport = spare.show_render = False; stack.active = stack[0]
+publish()
+result = [stack.keys(), stack.active.name, stack[0].levels]";
+    let status = Project::new().await.execute(source).await;
+    assert_eq!(status.result, json!([["Smooth", "Spare"], "Smooth", 1]));
+    assert_eq!(status.snapshot.unwrap().triangles, 2 * 15_744);
+}
+
+#[tokio::test]
 async fn a_sheared_child_and_custom_properties_arrive_as_they_are() {
     let project = Project::new().await;
     let source = "parent = bpy.context.object; parent.scale.x = 3

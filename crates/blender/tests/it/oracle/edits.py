@@ -90,6 +90,12 @@ def _rig() -> None:
     arm.modifiers.new("Bend", "ARMATURE").object = rig
 
 
+def soften() -> None:
+    """Adds objects with enough faces to be subdivided together."""
+    for name in ("Head", "Other head"):
+        add(name, "monkey").modifiers.new("Smooth", "SUBSURF").render_levels = 1
+
+
 def entangle() -> None:
     """Adds objects that read others, after which no object can be evaluated alone."""
     cutter = add("Cutter", "cube", size=1)

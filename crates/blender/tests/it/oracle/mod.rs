@@ -101,7 +101,7 @@ async fn follow(seed: u32, prelude: &str, together: usize) {
 
 #[tokio::test]
 async fn after_each_edit_the_preview_is_what_the_stock_exporter_makes() {
-    follow(1, "", 1).await;
+    follow(1, "soften()", 1).await;
 }
 
 #[tokio::test]
