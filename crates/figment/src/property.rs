@@ -88,24 +88,14 @@ fn meant(kind: PropertyType, given: &PropertyValue) -> Option<PropertyValue> {
         PropertyType::Boolean => {
             text.trim().to_lowercase().parse().ok().map(PropertyValue::Boolean)
         }
-        PropertyType::Color if text.parse::<Color>().is_err() => {
-            css(text.trim()).map(|hex| PropertyValue::Text(Text::truncated(&hex)))
-        }
+        PropertyType::Color if text.parse::<Color>().is_err() => Color::from_css(text.trim())
+            .map(|it| PropertyValue::Text(Text::truncated(&it.to_string()))),
         PropertyType::Color | PropertyType::String => None,
     }
 }
 
 fn number(text: &str) -> Option<PropertyValue> {
     serde_json::from_str(text).ok().map(PropertyValue::Number)
-}
-
-/// Bare hex digits would make colours of "bad" and "100".
-fn css(text: &str) -> Option<String> {
-    let ambiguous = text.len() != 6 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-    csscolorparser::parse(text)
-        .ok()
-        .filter(|it| !ambiguous && it.a == 1.0)
-        .map(|it| it.to_css_hex())
 }
 
 /// The value as the property holds it, if it is of its type and within its range.

@@ -41,7 +41,7 @@ pub struct RenderOptions {
     pub samples: Option<Count<1, 256>>,
     /// draft is several times faster, and softer.
     ///
-    /// It takes 8 samples unless `samples` is given.
+    /// It takes 6 samples unless `samples` is given.
     pub quality: Option<RenderQuality>,
     /// scene uses your own lights; studio (default) supplies them; clay also hides materials.
     pub style: Option<RenderStyle>,
@@ -97,7 +97,7 @@ impl RenderOptions {
 
     /// Cycles samples per pixel.
     pub fn samples(&self) -> u32 {
-        let usual = if self.quality == Some(RenderQuality::Draft) { 8 } else { 32 };
+        let usual = if self.quality == Some(RenderQuality::Draft) { 6 } else { 32 };
         self.samples.map_or(usual, Count::get)
     }
 

@@ -15,6 +15,14 @@ const RULE: &str = "a colour such as #ff8800";
 pub struct Color(pub [u8; 3]);
 
 impl Color {
+    /// An opaque colour in any CSS spelling.
+    pub fn from_css(text: &str) -> Option<Self> {
+        // The parser takes bare hex digits too, which would make colours of "bad" and "100".
+        let ambiguous = text.len() != 6 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let color = csscolorparser::parse(text).ok().filter(|it| !ambiguous && it.a == 1.0)?;
+        color.to_css_hex().parse().ok()
+    }
+
     /// `#ffffff`.
     pub const WHITE: Self = Self::hex(0xff_ff_ff);
 

@@ -12,6 +12,7 @@
 //! | `x-terse` | Its name and type say enough in a tool's published schema |
 //! | `x-brief` | Too large to spell out in a tool's published schema |
 //! | `x-verbatim` | Handed back as another command gave it, so never spelt out |
+//! | `x-unlisted` | Too seldom needed for a tool's published schema. The reference has it |
 
 mod change;
 mod color;

@@ -1,5 +1,6 @@
 //! Mends the slips of a model that have only one meaning. The rest is left for validation.
 
+use ngram_protocol::value::Color;
 use serde_json::{Map, Number, Value};
 
 use super::{EXACT_INTEGERS, Fields, Kind, PAYLOAD, Rule, Shape, TextClass};
@@ -65,7 +66,7 @@ impl Shape {
             {
                 TextClass::Free => None,
                 TextClass::Name => Some(text.trim().into()),
-                TextClass::Color => color(text.trim()).map(Into::into),
+                TextClass::Color => Color::from_css(text.trim()).map(|it| it.to_string().into()),
             },
             (Kind::Text { .. }, _) => None,
             (Kind::Boolean, Value::String(text)) => {
@@ -148,11 +149,4 @@ fn is_empty(value: &Value) -> bool {
 
 fn word<'a>(given: &str, words: impl IntoIterator<Item = &'a String>) -> Option<&'a String> {
     words.into_iter().find(|word| word.eq_ignore_ascii_case(given.trim()))
-}
-
-fn color(text: &str) -> Option<String> {
-    // The parser takes bare hex digits too, which would make colours of "bad" and "100".
-    let ambiguous = text.len() != 6 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let color = csscolorparser::parse(text).ok().filter(|color| !ambiguous && color.a == 1.0)?;
-    Some(color.to_css_hex())
 }
